@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make help" lists the targets; Documentation/building.md describes the build.
+
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+.DEFAULT_GOAL := all
+
+KVER ?=
+KDIR ?=
+STOCK ?=
+DEBUG_INFO ?=
+export KVER KDIR STOCK DEBUG_INFO
+
+# quote: $(1) as one shell word.
+quote = '$(subst ','\'',$(1))'
+# given: not empty if the variable named $(1) was set on the command line.
+given = $(filter command line,$(origin $(1)))
+
+# Only kbuild's own options are handed on, so that none of this project's
+# variables can collide with one of the kernel's.
+kbuild-options = $(foreach v,ARCH CC CROSS_COMPILE KCFLAGS LD LLVM V W, \
+	$(if $(call given,$(v)),$(call quote,$(v)=$($(v)))))
+
+ifneq ($(and $(call given,KERNEL),$(if $(MAKECMDGOALS),,default)),)
+$(error KERNEL= picks the test VM's kernel: use "make module KERNEL=$(KERNEL)", \
+	or KVER=<release> for an installed kernel)
+endif
+
+.PHONY: all clean help
+
+all: ## build build/<release>/ixgbe.ko for an installed kernel (the default)
+	@scripts/build-module.sh $(kbuild-options)
+
+clean: ## remove build/ (the download cache stays)
+	rm -rf build
+
+help: ## list the targets
+	@echo 'Targets:'
+	@sed -n 's/^\([a-z][a-z0-9-]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | \
+		while read -r name text; do \
+			printf '  %-14s %s\n' "$$name" "$$text"; \
+		done
+	@echo
+	@echo 'Variables of the build (Documentation/building.md):'
+	@echo '  KVER=<release>  an installed kernel; default: the running one'
+	@echo '  KDIR=<dir>      a headers directory, in place of KVER'
+	@echo '  STOCK=<path>    kernel tree or tarball with the stock ixgbe source'
+	@echo '  DEBUG_INFO=1    keep DWARF and BTF in the module'
+	@echo 'Variables of the VM targets: see Documentation/testing.md'
+
+include $(sort $(wildcard scripts/mk/*.mk))

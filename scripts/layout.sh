@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # lib.sh and kernel.sh set the variables
+#
+# Sourced after kernel.sh: lays out the directory in which kbuild runs.
+
+# Package managers keep old time stamps, so make cannot tell that the headers
+# were replaced. Start afresh when their contents differ.
+forget_other_headers()
+{
+	local id
+
+	id=$(cat "$kdir/include/config/auto.conf" "$kdir"/Module.symver[s] \
+		 "$kdir"/include/generated/compil[e].h | digest)
+	if [ "$(cat "$out/headers.id" 2>/dev/null)" != "$id" ]; then
+		rm -rf "$obj" "$out/probes" "$out/ixgbe.ko"
+		echo "$id" >"$out/headers.id"
+	fi
+}
+
+# kbuild writes objects beside their sources, so it gets links to ours.
+link_sources()
+{
+	local dir files
+
+	mkdir -p "$obj"/{ixgbe,common}
+	find "$obj" -maxdepth 2 -type l -delete
+	ln -sr "$top"/{Kbuild,VERSION,include} "$obj"
+	for dir in ixgbe common; do
+		files=("$top/$dir"/*.[ch])
+		[ ${#files[@]} -eq 0 ] || ln -sr "${files[@]}" "$obj/$dir"
+	done
+}
+
+# Make $obj/stock a copy of directory $1, touching only the files that differ.
+sync_stock()
+{
+	local file
+
+	mkdir -p "$obj/stock"
+	while read -r file; do
+		[ -f "$1/$file" ] || rm "$obj/stock/$file"
+	done < <(find "$obj/stock" -name '*.[ch]' -printf '%P\n')
+	while read -r file; do
+		cmp -s "$1/$file" "$obj/stock/$file" ||
+			install -D -m 644 "$1/$file" "$obj/stock/$file"
+	done < <(find "$1" -type f -printf '%P\n')
+}
+
+# A release tarball or package carries seamed source in stock/<series>.
+packaged_stock()
+{
+	[ -d "$top/stock/$1" ] ||
+		die "this package has no stock source for Linux $1" \
+		    "It supports: $(cd "$top/stock" && echo *)." \
+		    "To try another series, give STOCK=<kernel tree or tarball>."
+	echo "$top/stock/$1"
+}
+
+# lay_out [KBUILD-OPTION...]: sets $out and $obj, and holds $out's lock.
+lay_out()
+{
+	local series stock seamed=
+
+	find_kernel
+	check_kernel_config
+	[[ $top$kdir != *[[:space:]:,#%\$]* ]] ||
+		die "kbuild cannot build in '$top' against '$kdir'" \
+		    "Use paths without white space or any of : , # % \$"
+
+	series=$(series_of "$release")
+	if [ -d "$top/stock" ] && [ -z "${STOCK:-}" ]; then
+		seamed=$(packaged_stock "$series")
+	else
+		stock=$("$top/scripts/stock-source.sh" "$series" "$kdir")
+	fi
+
+	out=$top/build/$release
+	obj=$out/obj
+	mkdir -p "$out"
+	lock "$out/lock"
+	if [ -z "$seamed" ]; then
+		"$top/scripts/apply-seams.sh" "$stock" "$out/seams"
+		seamed=$out/seams/seamed
+	fi
+	forget_other_headers
+	link_sources
+	sync_stock "$seamed"
+	"$top/scripts/probe-headers.sh" "$kdir" "$out/probes" "$@"
+	update_file "$obj/probes.h" <"$out/probes/probes.h"
+}
