@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Targets that use the test VM. Documentation/testing.md has their variables.
+
+RIG := selftests/vm/run
+
+# rig-option: --$(2)=<value>, if the variable named $(1) was given one on the
+# command line. Names this short also occur in environments by chance.
+rig-option = $(if $(call given,$(1)),$(if $(value $(1)), \
+	$(call quote,--$(2)=$(value $(1)))))
+rig-machine = $(call rig-option,KERNEL,kernel) $(call rig-option,DMA,dma) \
+	$(call rig-option,CPUS,cpus)
+
+# Keep make from expanding the guest's $NETIF and the like.
+unexport CMD
+
+.PHONY: module vm test
+
+module: ## build ixgbe.ko for a VM kernel: KERNEL=6.1, 6.12 (default) or 7.3
+	@$(RIG) module $(call rig-option,KERNEL,kernel)
+
+vm: ## a shell in the VM, or run CMD there: KERNEL, DMA, CPUS, DRIVER
+	@$(RIG) boot $(rig-machine) $(call rig-option,DRIVER,driver) \
+		$(if $(call given,CMD),-- $(call quote,$(value CMD)))
+
+test: ## run the selftests in the VM: KERNEL, DMA, CPUS, BOOT, TESTS
+	@$(RIG) test $(rig-machine) $(call rig-option,BOOT,boot) \
+		$(call rig-option,TESTS,tests) \
+		$(if $(filter test-build,$^),--also=build/test-build.tap)

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build our module and the test programs, in the tools root."""
+
+from pathlib import Path
+
+from . import cache, host, tools
+from .kernels import Kernel
+
+SELFTESTS = cache.BUILD / "selftests"
+
+
+def variables(kernel: Kernel) -> list[str]:
+    """What points the module's build at a kernel."""
+    return [f"KDIR={kernel.headers}", f"STOCK={kernel.source}"]
+
+
+def module_path(kernel: Kernel) -> Path:
+    """Where our module for a kernel is, once built."""
+    return cache.BUILD / kernel.release / "ixgbe.ko"
+
+
+def _make(what: str, arguments: list[str]) -> None:
+    tools.ensure()
+    cache.say(f"building {what}")
+    log = cache.BUILD / "logs" / f"{what.replace(' ', '-')}.log"
+    with cache.lock(f"{what} {cache.digest([str(cache.REPO)])}"):
+        tools.run(["make", f"-j{host.JOBS}", *arguments], log=log)
+        for line in log.read_text(errors="replace").splitlines():
+            if "warning:" in line:
+                cache.say(line)
+
+
+def module(kernel: Kernel) -> Path:
+    """Bring our ixgbe.ko for a kernel up to date."""
+    _make(f"ixgbe.ko for {kernel.release}", variables(kernel))
+    return module_path(kernel)
+
+
+def selftests() -> Path:
+    """Bring the test programs up to date; return their folder."""
+    _make("the selftests", ["-C", "selftests", f"O={SELFTESTS}"])
+    return SELFTESTS

@@ -1,0 +1,186 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Describe a virtual machine, boot it, and judge the run."""
+
+import math
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import cache, disks, kmods, qemu, session, verdict
+from .errors import RigError
+from .kernels import Kernel
+from .verdict import Result
+
+DMA_MODES = {
+    "none": (),
+    "pt": ("intel_iommu=on", "iommu=pt"),
+    "lazy": ("intel_iommu=on", "iommu.passthrough=0", "iommu.strict=0"),
+    "strict": ("intel_iommu=on", "iommu.passthrough=0", "iommu.strict=1"),
+    "swiotlb": ("swiotlb=65536,force",),
+}
+DRIVERS = ("bulk", "stock", "none")
+MAX_CPUS = 255
+# No more than DPDK needs, and RDRAND so that the guest never waits for entropy.
+CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand"
+NIC = (
+    "pcie-root-port,id=nic,chassis=1,hotplug=off",
+    "ixgbe-82599,bus=nic,addr=0.0,multifunction=on",
+    "ixgbe-82599,bus=nic,addr=0.1",
+    "ixgbe-ctl",
+)
+PORTS = {
+    "NETIF": "ixgbe0",
+    "PEER": "ixgbe1",
+    "NETIF_PCI": "0000:01:00.0",
+    "PEER_PCI": "0000:01:00.1",
+}
+KERNEL_ARGS = (
+    "console=ttyS0",
+    "loglevel=5",
+    "printk.time=1",
+    "printk.devkmsg=on",
+    "panic=-1",
+    "oops=panic",
+    "sysrq_always_enabled",
+    # A busy host makes the kernel's checks of its clocks fail.
+    "no_timer_check",
+    "tsc=reliable",
+    "cryptomgr.notests",
+)
+BOOT_MODULES = (
+    "virtio_pci",
+    "virtio_blk",
+    "crc32c_generic",
+    "ext4",
+    "9pnet_virtio",
+    "9p",
+)
+
+
+@dataclass(frozen=True)
+class Machine:
+    """One boot. Documentation/testing.md describes the guest."""
+
+    kernel: Kernel
+    out: Path  # /out in the guest; also gets the logs
+    command: str | None = None  # shell text; None for an interactive shell
+    dma: str = "none"
+    cpus: int = 2
+    possible_cpus: int = 0
+    memory_mb: int = 1024
+    driver: str = "bulk"  # the one loaded at the start
+    module: Path | None = None  # our ixgbe.ko
+    files: Mapping[str, Path] = field(default_factory=dict)  # at /rig/<name>
+    env: Mapping[str, str] = field(default_factory=dict)
+    icount: bool = False  # time advances by instructions, so runs repeat
+    qemu_args: Sequence[str] = ()
+    kernel_args: Sequence[str] = ()
+    timeout: float = 300
+    expected: Sequence[str] = ()  # patterns of reports that are no failure
+    initramfs: Path | None = None  # instead of ours; gives the verdict itself
+    root: Path | None = None  # a disk image instead of the tools root
+
+
+def check(dma: str, cpus: int, possible_cpus: int = 0) -> None:
+    """Refuse a machine that cannot be had, before anything is built for it."""
+    if dma not in DMA_MODES:
+        known = ", ".join(DMA_MODES)
+        raise RigError(f"unknown DMA mode '{dma}': choose from {known}")
+    if not 1 <= cpus <= MAX_CPUS:
+        raise RigError(f"a machine has 1 to {MAX_CPUS} CPUs, not {cpus}")
+    if possible_cpus and not cpus <= possible_cpus <= MAX_CPUS:
+        raise RigError(
+            f"possible CPUs must be {cpus} to {MAX_CPUS}, not {possible_cpus}"
+        )
+
+
+def _environment(machine: Machine, stock: Path) -> str:
+    kernel = machine.kernel
+    modules = Path("/lib/modules", kernel.release)
+    variables = {
+        "PATH": "/rig/bin:/rig/selftests:/usr/sbin:/usr/bin",
+        "HOME": "/root",
+        **PORTS,
+        "DMA_MODE": machine.dma,
+        "DRIVER": machine.driver,
+        "IXGBE_KO": "/rig/ixgbe.ko",
+        "IXGBE_STOCK_KO": str(modules / stock.relative_to(kernel.modules)),
+        **machine.env,
+    }
+    return "".join(
+        f"export {name}={shlex.quote(value)}\n"
+        for name, value in variables.items()
+    )
+
+
+def _boot_files(machine: Machine, scratch: Path) -> list[str | Path]:
+    """Snapshot all that the guest reads; return QEMU's options for it."""
+    kernel = machine.kernel
+    files = {"bin": disks.GUEST, **machine.files}
+    if machine.module:
+        files["ixgbe.ko"] = machine.module
+    if machine.command is not None:
+        files["job"] = scratch / "job"
+        files["job"].write_text(machine.command + "\n")
+    initramfs = machine.initramfs or scratch / "initramfs"
+    if not machine.initramfs:
+        *needed, stock = kmods.load_order(
+            kernel.modules, [*BOOT_MODULES, "ixgbe"]
+        )
+        disks.initramfs(needed, initramfs)
+        files[f"modules/{kernel.release}"] = kernel.modules
+        files["environment"] = scratch / "environment"
+        files["environment"].write_text(_environment(machine, stock))
+    disks.payload(files, scratch / "payload")
+
+    options: list[str | Path] = ["-kernel", kernel.image, "-initrd", initramfs]
+    for image in (machine.root or disks.root(), scratch / "payload"):
+        drive = "if=virtio,format=raw,snapshot=on,file.locking=off"
+        options += ["-drive", f"{drive},file.filename={_escape(image)}"]
+    share = "local,mount_tag=out,security_model=none"
+    return [*options, "-virtfs", f"{share},path={_escape(machine.out)}"]
+
+
+def _escape(path: Path) -> str:
+    return str(path.resolve()).replace(",", ",,")
+
+
+def _hardware(machine: Machine) -> list[str]:
+    options = ["-nodefaults", "-no-user-config", "-no-reboot"]
+    options += ["-display", "none", "-m", str(machine.memory_mb), "-cpu", CPU]
+    options += ["-L", "/usr/share/seabios", "-L", "/usr/share/qemu"]
+    options += ["-machine", "q35,sata=off,smbus=off,smm=off,i8042=off"]
+    options += ["-smp", f"{machine.cpus},maxcpus={_possible(machine)}"]
+    if machine.icount:
+        options += ["-icount", "shift=0,sleep=off"]
+    options += ["-accel", f"tcg,thread={'single' if machine.icount else 'multi'}"]
+    if "intel_iommu=on" in DMA_MODES[machine.dma]:
+        options += ["-device", "intel-iommu,aw-bits=48"]
+    for device in NIC:
+        options += ["-device", device]
+    return options
+
+
+def _possible(machine: Machine) -> int:
+    return machine.possible_cpus or machine.cpus
+
+
+def run(machine: Machine, echo: bool = False) -> Result:
+    """Boot the machine; with echo, show the command's output as it comes."""
+    check(machine.dma, machine.cpus, machine.possible_cpus)
+    out = machine.out.resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    cache.BUILD.mkdir(exist_ok=True)
+    interactive = machine.command is None and not machine.initramfs
+    arguments = [*KERNEL_ARGS, *DMA_MODES[machine.dma], *machine.kernel_args]
+    with tempfile.TemporaryDirectory(prefix=".boot-", dir=cache.BUILD) as name:
+        # TMPDIR is where QEMU keeps what the guest writes to its disks.
+        command: list[str | Path] = ["env", f"TMPDIR={name}", qemu.binary()]
+        command += [*_hardware(machine), *_boot_files(machine, Path(name))]
+        command += ["-append", " ".join(arguments), *machine.qemu_args]
+        timeout = math.inf if interactive else machine.timeout
+        said = session.run(command, out, timeout, echo, interactive)
+    problems = verdict.judge(said, machine.expected)
+    return Result(**vars(said), problems=problems, out=out)
