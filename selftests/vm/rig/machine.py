@@ -152,7 +152,7 @@ def _hardware(machine: Machine) -> list[str]:
     options += ["-display", "none", "-m", str(machine.memory_mb), "-cpu", CPU]
     options += ["-L", "/usr/share/seabios", "-L", "/usr/share/qemu"]
     options += ["-machine", "q35,sata=off,smbus=off,smm=off,i8042=off"]
-    options += ["-smp", f"{machine.cpus},maxcpus={_possible(machine)}"]
+    options += ["-smp", str(machine.possible_cpus or machine.cpus)]
     if machine.icount:
         options += ["-icount", "shift=0,sleep=off"]
     options += ["-accel", f"tcg,thread={'single' if machine.icount else 'multi'}"]
@@ -163,10 +163,6 @@ def _hardware(machine: Machine) -> list[str]:
     return options
 
 
-def _possible(machine: Machine) -> int:
-    return machine.possible_cpus or machine.cpus
-
-
 def run(machine: Machine, echo: bool = False) -> Result:
     """Boot the machine; with echo, show the command's output as it comes."""
     check(machine.dma, machine.cpus, machine.possible_cpus)
@@ -175,6 +171,9 @@ def run(machine: Machine, echo: bool = False) -> Result:
     cache.BUILD.mkdir(exist_ok=True)
     interactive = machine.command is None and not machine.initramfs
     arguments = [*KERNEL_ARGS, *DMA_MODES[machine.dma], *machine.kernel_args]
+    if machine.possible_cpus:
+        # Linux does not count CPUs that are absent: they must be there, unused.
+        arguments.insert(0, f"maxcpus={machine.cpus}")
     with tempfile.TemporaryDirectory(prefix=".boot-", dir=cache.BUILD) as name:
         # TMPDIR is where QEMU keeps what the guest writes to its disks.
         command: list[str | Path] = ["env", f"TMPDIR={name}", qemu.binary()]
