@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The XDP program of most tests. User space steers it through its globals. */
+#include <linux/bpf.h>
+#include <linux/if_ether.h>
+#include <bpf/bpf_endian.h>
+#include <bpf/bpf_helpers.h>
+
+#include "job.h"
+
+char LICENSE[] SEC("license") = "GPL";
+
+struct job job;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_DEVMAP);
+	__uint(max_entries, 4);
+	__type(key, __u32);
+	__type(value, __u32);
+} devices SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_CPUMAP);
+	__type(key, __u32);
+	__type(value, struct bpf_cpumap_val);
+} cpus SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_XSKMAP);
+	__uint(max_entries, JOB_QUEUES);
+	__type(key, __u32);
+	__type(value, __u32);
+} sockets SEC(".maps");
+
+static int add_metadata(struct xdp_md *ctx)
+{
+	__u32 *meta;
+
+	if (bpf_xdp_adjust_meta(ctx, -(int)sizeof(*meta)))
+		return -1;
+	meta = (void *)(long)ctx->data_meta;
+	if ((void *)(meta + 1) > (void *)(long)ctx->data)
+		return -1;
+	*meta = job.meta;
+	return 0;
+}
+
+static int edit(struct xdp_md *ctx)
+{
+	__u32 last = bpf_xdp_get_buff_len(ctx) - 1;
+	__u8 byte;
+
+	if (bpf_xdp_load_bytes(ctx, last, &byte, 1))
+		return -1;
+	byte = ~byte;
+	if (bpf_xdp_store_bytes(ctx, last, &byte, 1))
+		return -1;
+	byte = EDIT_MARK;
+	return bpf_xdp_store_bytes(ctx, EDIT_OFFSET, &byte, 1);
+}
+
+static int rewrite(struct xdp_md *ctx, struct ethhdr *eth)
+{
+	if (job.head && (bpf_xdp_adjust_head(ctx, job.head) ||
+			 bpf_xdp_store_bytes(ctx, 0, eth, sizeof(*eth))))
+		return -1;
+	if (job.tail && bpf_xdp_adjust_tail(ctx, job.tail))
+		return -1;
+	if (job.meta && add_metadata(ctx))
+		return -1;
+	return job.edit ? edit(ctx) : 0;
+}
+
+static int redirect(struct xdp_md *ctx)
+{
+	switch (job.target) {
+	case TARGET_DEVMAP:
+		return bpf_redirect_map(&devices, job.key, 0);
+	case TARGET_BROADCAST:
+		return bpf_redirect_map(&devices, 0, BPF_F_BROADCAST);
+	case TARGET_CPUMAP:
+		return bpf_redirect_map(&cpus, job.key, 0);
+	case TARGET_SOCKET:
+		return bpf_redirect_map(&sockets, ctx->rx_queue_index,
+					XDP_PASS);
+	default:
+		return bpf_redirect(job.key, 0);
+	}
+}
+
+/* Returns the number of frames seen before this one. */
+static __u64 count(struct xdp_md *ctx)
+{
+	__u32 linear = ctx->data_end - ctx->data;
+	__u64 len = bpf_xdp_get_buff_len(ctx);
+
+	__sync_fetch_and_add(&job.bytes, len);
+	if (len > linear)
+		__sync_fetch_and_add(&job.fragmented, 1);
+	__sync_fetch_and_add(&job.queue_seen[ctx->rx_queue_index % JOB_QUEUES],
+			     1);
+	return __sync_fetch_and_add(&job.seen, 1);
+}
+
+SEC("xdp")
+int run_job(struct xdp_md *ctx)
+{
+	__u32 rotate = job.rotate, verdict = job.verdict;
+	struct ethhdr eth;
+	__u64 number;
+
+	if (bpf_xdp_load_bytes(ctx, 0, &eth, sizeof(eth)))
+		return XDP_ABORTED;
+	if (eth.h_proto == bpf_htons(ETH_P_PROBE) ||
+	    (job.edit && eth.h_source[EDIT_OFFSET - ETH_ALEN] == EDIT_MARK))
+		return XDP_PASS;
+
+	number = count(ctx);
+	if (rotate)
+		verdict = number % rotate;
+	if (rewrite(ctx, &eth)) {
+		__sync_fetch_and_add(&job.helper_failed, 1);
+		return XDP_DROP;
+	}
+	return verdict == XDP_REDIRECT ? redirect(ctx) : verdict;
+}
+
+SEC("xdp/cpumap")
+int leave_cpumap(struct xdp_md *ctx)
+{
+	__u32 egress = job.cpumap_egress;
+
+	return egress ? bpf_redirect(egress, 0) : XDP_PASS;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The globals of pages.bpf.c, counted since it was attached. */
+#ifndef SELFTESTS_BPF_PAGES_H
+#define SELFTESTS_BPF_PAGES_H
+
+#include <linux/types.h>
+
+struct page_census {
+	__s64 pages_taken;	/* by any page_pool from the page allocator */
+	__s64 pages_held;	/* of those, not given back */
+	__s64 pools_alive;	/* took a page, and are not yet freed */
+	__s64 pools_dying;	/* of those, destroyed but waiting for pages */
+	__s64 iommu_unmaps;
+	__s64 iommu_bytes;	/* mapped, less unmapped */
+};
+
+#endif

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The test bed: $NETIF and $PEER, joined by a cable. A case starts by saying
+ * what state it needs, and only the difference is applied, so neighbouring
+ * cases share their restarts. The ports are restored when the program ends.
+ */
+#ifndef SELFTESTS_BED_H
+#define SELFTESTS_BED_H
+
+#include "census.h"
+#include "counters.h"
+#include "cpu.h"
+#include "driver.h"
+#include "file.h"
+#include "model.h"
+#include "netdev.h"
+#include "prog.h"
+#include "stream.h"
+
+#define RX_BUFFER	3072
+#define PLAIN_MTU_MAX	3050
+#define JUMBO_MTU	9710
+#define JUMBO_FRAME	(JUMBO_MTU + ETH_HLEN)
+#define COPYBREAK_MAX	1024
+
+/* The driver's own private flags; the last is NULL. */
+extern const char * const bulk_flags[];
+
+extern struct port netif, peer;
+
+struct bed {
+	/* Both ports */
+	unsigned int mtu;	/* [1500] */
+	const char *flags_off;	/* names, with spaces between [all are on] */
+	/* $NETIF */
+	unsigned int queues;	/* [as found] */
+	unsigned int ring;	/* descriptors [512] */
+	bool legacy_rx;
+
+	bool model;		/* skip the case on a real card */
+};
+
+/* Both ports come up, promiscuous, and have passed a frame each way. */
+void bed_setup(struct bed want);
+#define BED(...)	bed_setup((struct bed){ __VA_ARGS__ })
+
+/* Wait until frames cross again after a restart. */
+void bed_settle(void);
+/* Take the ports down; with the model, check that nothing has leaked. */
+void bed_check_leaks(void);
+/* Load a module in place of the present one, until the case ends. */
+void bed_load_driver(enum driver driver);
+
+/* Does nothing on a real card. The model is restored when the case ends. */
+void bed_tx_lag(const struct port *port, unsigned int microseconds);
+
+/* The model's number for a port (-1 on a real card), and its counters. */
+int model_of(const struct port *port);
+struct model_counters model_of_counters(const struct port *port);
+
+/* What a restart cannot happen without changing */
+struct restart_marks {
+	unsigned int carrier_changes;
+	__u64 mac_resets;
+};
+
+struct restart_marks restart_marks(const struct port *port);
+void check_no_restart(const struct port *port, struct restart_marks before);
+
+#endif

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "path.h"
+
+/* A page, less XDP's headroom and the shared info */
+#define VETH_BUFFER	3520
+#define TEST_RUN_COPIES	16
+#define GATHER_NS	4000000
+
+struct test_run {
+	struct endpoint endpoint;
+	const struct prog *prog;
+};
+
+const char *path_name(enum path_kind kind)
+{
+	static const char * const names[] = {
+		[PATH_XDP_TX] = "xdp_tx",
+		[PATH_SAME_PORT] = "same_port",
+		[PATH_CPUMAP_OWN] = "cpumap_own",
+		[PATH_OTHER_PORT] = "other_port",
+		[PATH_CPUMAP_OTHER] = "cpumap_other",
+		[PATH_VETH] = "veth",
+		[PATH_TEST_RUN] = "test_run",
+		[PATH_PASS] = "pass",
+	};
+
+	return names[kind];
+}
+
+bool path_is_own(enum path_kind kind)
+{
+	return kind < PATH_OTHER_PORT;
+}
+
+static unsigned int test_run_send(struct endpoint *self,
+				  const struct iovec *frames,
+				  unsigned int count)
+{
+	return !prog_try_live_run(((struct test_run *)self)->prog,
+				  frames->iov_base, frames->iov_len,
+				  self->copies);
+}
+
+static struct endpoint *open_test_run(struct path *path)
+{
+	struct test_run *run = case_alloc(sizeof(*run));
+
+	path->prog = prog_load(PROG_PLAIN, XDP_DROP);
+	run->prog = path->prog;
+	run->endpoint.send = test_run_send;
+	run->endpoint.copies = TEST_RUN_COPIES;
+	return &run->endpoint;
+}
+
+/* Load the program, and return the endpoint that feeds it. */
+static struct endpoint *open_ingress(struct path *path)
+{
+	const struct port *sender = &peer;
+	struct port *other_end;
+
+	switch (path->kind) {
+	case PATH_TEST_RUN:
+		return open_test_run(path);
+	case PATH_VETH:
+		sender = veth_create(&other_end, port_state(&netif).mtu);
+		path->ingress = other_end;
+		break;
+	case PATH_OTHER_PORT:
+	case PATH_CPUMAP_OTHER:
+		sender = &netif;
+		path->ingress = &peer;
+		break;
+	default:
+		path->ingress = &netif;
+	}
+
+	path->prog = prog_attach(path->ingress, XDP_DROP);
+	/* Besides testing writes, this ends a frame's second visit to $PEER. */
+	path->prog->job->edit = true;
+	return wire_sender(sender);
+}
+
+struct path *path_open(enum path_kind kind)
+{
+	struct path *path = case_alloc(sizeof(*path));
+	struct endpoint *from;
+
+	path->kind = kind;
+	from = open_ingress(path);
+	if (kind == PATH_PASS)
+		path->prog->job->verdict = XDP_PASS;
+	else if (kind == PATH_XDP_TX)
+		path->prog->job->verdict = XDP_TX;
+	else if (kind == PATH_CPUMAP_OWN || kind == PATH_CPUMAP_OTHER)
+		prog_to_cpumap(path->prog, &netif);
+	else
+		prog_to_devmap(path->prog, 0, &netif);
+
+	/* On the stock data path, attaching restarts the port. */
+	if (path->ingress && path->ingress->pci[0])
+		bed_settle();
+	path->stream = stream_open(from, wire_listener(kind == PATH_PASS ?
+						       &netif : &peer));
+	path->stream->edited = path->prog->job->edit;
+	return path;
+}
+
+void path_gather(struct path *path)
+{
+	if (!path->ingress)
+		return;
+	file_override(GATHER_NS, "/sys/class/net/%s/gro_flush_timeout",
+		      path->ingress->name);
+	file_override(2, "/sys/class/net/%s/napi_defer_hard_irqs",
+		      path->ingress->name);
+	path->stream->flows = 1;
+}
+
+void path_needs_frags(enum path_kind kind)
+{
+	/* The feature flags arrived together with that ability. */
+	if (kind != PATH_XDP_TX && kind != PATH_PASS && !netdev_family_exists())
+		skip("the kernel cannot redirect multi-buffer frames");
+}
+
+unsigned int path_buffer(const struct path *path)
+{
+	return path->kind == PATH_VETH ? VETH_BUFFER : RX_BUFFER;
+}
+
+void path_offer(struct path *path, unsigned int count)
+{
+	struct stream *stream = path->stream;
+	__u64 lead = stream->sent - LIVE(path->prog->job->seen);
+	__u64 end = stream->sent + count;
+
+	while (stream->sent < end) {
+		__u64 left = end - stream->sent;
+
+		stream_send(stream, left < stream->burst ? left :
+				    stream->burst);
+		WAIT_EQ(LIVE(path->prog->job->seen), stream->sent - lead);
+	}
+}

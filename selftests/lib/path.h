@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ways by which a frame can reach an XDP Tx ring of $NETIF. Each ends with
+ * the frame crossing the cable, to be checked at $PEER.
+ */
+#ifndef SELFTESTS_PATH_H
+#define SELFTESTS_PATH_H
+
+#include "bed.h"
+
+enum path_kind {
+	/* Pages of $NETIF's own pools */
+	PATH_XDP_TX,
+	PATH_SAME_PORT,		/* redirected to the port it came in by */
+	PATH_CPUMAP_OWN,	/* the same, by way of a cpumap */
+	/* Foreign memory */
+	PATH_OTHER_PORT,	/* received by $PEER */
+	PATH_CPUMAP_OTHER,
+	PATH_VETH,
+	PATH_TEST_RUN,
+	PATH_KINDS,
+	/* Not transmitted at all: from $PEER to $NETIF's stack */
+	PATH_PASS = PATH_KINDS,
+};
+
+struct path {
+	enum path_kind kind;
+	const struct port *ingress;	/* NULL for a test run */
+	struct prog *prog;
+	struct stream *stream;
+};
+
+const char *path_name(enum path_kind kind);
+bool path_is_own(enum path_kind kind);
+
+/* Set up after BED(), at its MTU, until the case ends. */
+struct path *path_open(enum path_kind kind);
+
+/* Let frames gather at the ingress, so that they are handled in bulks. */
+void path_gather(struct path *path);
+
+/* Skip the case if this kernel cannot take multi-buffer frames along @kind. */
+void path_needs_frags(enum path_kind kind);
+/* The longest frame that the ingress holds in one buffer. */
+unsigned int path_buffer(const struct path *path);
+
+/* Send @count frames, and wait until the program has seen them. */
+void path_offer(struct path *path, unsigned int count);
+
+#endif
