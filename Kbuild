@@ -4,12 +4,13 @@
 # stock/ is the seamed stock driver, probes.h the result of the compile probes,
 # and ixgbe/, common/ and include/ link to this project's files.
 
-ifeq ($(wildcard $(src)/stock/Makefile),)
+# kbuild's "clean", which DKMS runs on the top directory, reads no configuration.
+ifneq ($(if $(wildcard $(src)/probes.h),,$(CONFIG_MODULES)),)
 $(error run "make" in the top directory: it prepares the stock source first)
 endif
 
 # The stock Makefile knows which objects this kernel's configuration needs.
-include $(src)/stock/Makefile
+-include $(src)/stock/Makefile
 stock-objects := $(addprefix stock/,$(ixgbe-objs) $(ixgbe-y))
 subdir-ccflags-y :=
 ixgbe-objs :=

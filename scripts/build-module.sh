@@ -19,7 +19,7 @@ case ${DEBUG_INFO:-0} in
 *) die "DEBUG_INFO=$DEBUG_INFO is neither 0 nor 1" ;;
 esac
 
-lay_out "$@"
+lay_out obj "$@"
 kbuild "$obj" "${options[@]}" modules ||
 	die "the module does not build for Linux $release" \
 	    "The compiler's messages are above. The stock source must match" \

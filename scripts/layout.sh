@@ -12,7 +12,7 @@ forget_other_headers()
 	id=$(cat "$kdir/include/config/auto.conf" "$kdir"/Module.symver[s] \
 		 "$kdir"/include/generated/compil[e].h | digest)
 	if [ "$(cat "$out/headers.id" 2>/dev/null)" != "$id" ]; then
-		rm -rf "$obj" "$out/probes" "$out/ixgbe.ko"
+		rm -rf "${out:?}"/{obj,lint,probes,ixgbe.ko}
 		echo "$id" >"$out/headers.id"
 	fi
 }
@@ -56,7 +56,8 @@ packaged_stock()
 	echo "$top/stock/$1"
 }
 
-# lay_out [KBUILD-OPTION...]: sets $out and $obj, and holds $out's lock.
+# lay_out NAME [KBUILD-OPTION...]: sets $out to build/<release>, whose lock it
+# keeps, and $obj to the directory NAME in it.
 lay_out()
 {
 	local series stock seamed=
@@ -75,7 +76,7 @@ lay_out()
 	fi
 
 	out=$top/build/$release
-	obj=$out/obj
+	obj=$out/$1
 	mkdir -p "$out"
 	lock "$out/lock"
 	if [ -z "$seamed" ]; then
@@ -85,6 +86,6 @@ lay_out()
 	forget_other_headers
 	link_sources
 	sync_stock "$seamed"
-	"$top/scripts/probe-headers.sh" "$kdir" "$out/probes" "$@"
+	"$top/scripts/probe-headers.sh" "$kdir" "$out/probes" "${@:2}"
 	update_file "$obj/probes.h" <"$out/probes/probes.h"
 }

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # lib.sh sets $top
+#
+# Sourced after lib.sh: borrows the test rig's tools root and Debian kernels, so
+# that lint and packaging give the same result on every host.
+
+in_tools_root()
+{
+	"$top/selftests/vm/run" tools "$@"
+}
+
+# debian_kernel SERIES source|headers|release: fetches the kernel on first use.
+# With no arguments, lists the supported series.
+debian_kernel()
+{
+	"$top/selftests/vm/run" python "$top/scripts/debian_kernel.py" "$@"
+}
