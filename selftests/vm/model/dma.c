@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A port's accesses to guest memory, through the IOMMU if there is one */
+#include "nic.h"
+
+static const MemTxAttrs ram_only = { .memory = true };
+
+bool dma_allowed(const struct nic *n)
+{
+	return !n->knob[MODEL_REMOVED] &&
+	       n->pci.config[PCI_COMMAND] & PCI_COMMAND_MASTER;
+}
+
+static bool finish(struct nic *n, MemTxResult result, u64 addr, u32 len,
+		   bool write)
+{
+	if (result != MEMTX_OK) {
+		violation(n, MODEL_BAD_DMA,
+			  "DMA %s of %u bytes at %#" PRIx64 " failed",
+			  write ? "write" : "read", len, addr);
+		return false;
+	}
+	window_dma(n, addr, len, write);
+	return true;
+}
+
+bool dma_get(struct nic *n, u64 addr, void *buf, u32 len)
+{
+	MemTxResult result = pci_dma_rw(&n->pci, addr, buf, len,
+					DMA_DIRECTION_TO_DEVICE, ram_only);
+
+	return finish(n, result, addr, len, false);
+}
+
+bool dma_put(struct nic *n, u64 addr, const void *buf, u32 len)
+{
+	MemTxResult result = pci_dma_rw(&n->pci, addr, (void *)buf, len,
+					DMA_DIRECTION_FROM_DEVICE, ram_only);
+
+	return finish(n, result, addr, len, true);
+}
+
+/* Another CPU may be polling: one store a half, the half with DD last. */
+void dma_put_desc(struct nic *n, u64 addr, struct desc d)
+{
+	AddressSpace *as = pci_get_address_space(&n->pci);
+	MemTxResult lo, hi;
+
+	address_space_stq_le(as, addr, d.lo, ram_only, &lo);
+	/* The data and the first half must be visible before DD is. */
+	smp_wmb();
+	address_space_stq_le(as, addr + sizeof(d.lo), d.hi, ram_only, &hi);
+	finish(n, lo | hi, addr, sizeof(d), true);
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The register file: reset values, aliases, and who handles which register */
+#include "nic.h"
+
+#define EEPROM_CHECKSUM_WORD	0x3f
+#define EEPROM_SUM		0xbaba
+
+static const struct {
+	u32 offset;
+	u32 value;
+} reset_values[] = {
+	{ RXPBSIZE, 512 * 1024 },
+	{ HLREG0, HLREG0_TX_CRC | HLREG0_STRIP_CRC | HLREG0_PAD },
+	{ MAXFRS, 1518 << 16 },
+	{ AUTOC, AUTOC_10G_KX4 },
+	{ DMATXCTL, ETH_P_VLAN << 16 },
+	{ VLNCTRL, ETH_P_VLAN },
+	{ FWSM, FWSM_VALID },
+};
+
+void mac_permanent_address(const struct nic *n, u8 *addr)
+{
+	const u8 own[ETH_ALEN] = { 0x02, 0x82, 0x59, 0x90, 0x00, n->port };
+
+	memcpy(addr, own, ETH_ALEN);
+}
+
+void mac_reset(struct nic *n)
+{
+	u8 addr[ETH_ALEN];
+
+	memset(n->regs, 0, sizeof(n->regs));
+	tx_reset(n);
+	rx_reset(n);
+	link_retrain(n);
+	irq_reset(n);
+
+	for (int i = 0; i < ARRAY_SIZE(reset_values); i++)
+		reg_set(n, reset_values[i].offset, reset_values[i].value);
+	mac_permanent_address(n, addr);
+	reg_set(n, RAR, ldl_le_p(addr));
+	reg_set(n, RAR + 4, lduw_le_p(addr + 4) | RAH_VALID);
+}
+
+/* An image without any optional section, and with a right checksum */
+static u16 eeprom_word(u32 word)
+{
+	if (word == EEPROM_CHECKSUM_WORD)
+		return EEPROM_SUM;
+	return word < EEPROM_CHECKSUM_WORD ? 0 : 0xffff;
+}
+
+/* Some registers also answer where the 82598 had them. */
+static u32 unalias(u32 offset)
+{
+	if (within(offset, SRRCTL_ALIAS, 16 * 4))
+		return RX_BLOCKS_LOW + Q_SRRCTL +
+		       (offset - SRRCTL_ALIAS) / 4 * BLOCK_SIZE_BYTES;
+	if (within(offset, RAR_ALIAS, 16 * 8))
+		return offset - RAR_ALIAS + RAR;
+	if (within(offset, PSRTYPE_ALIAS, 16 * 4))
+		return offset - PSRTYPE_ALIAS + PSRTYPE;
+	return offset;
+}
+
+static struct rx_queue *rx_queue_at(struct nic *n, u32 offset)
+{
+	const u32 half = QUEUES / 2 * BLOCK_SIZE_BYTES;
+
+	if (within(offset, RX_BLOCKS_LOW, half))
+		return &n->rxq[(offset - RX_BLOCKS_LOW) / BLOCK_SIZE_BYTES];
+	if (within(offset, RX_BLOCKS_HIGH, half))
+		return &n->rxq[(offset - RX_BLOCKS_HIGH + half) /
+			       BLOCK_SIZE_BYTES];
+	return NULL;
+}
+
+static struct tx_queue *tx_queue_at(struct nic *n, u32 offset)
+{
+	if (within(offset, TX_BLOCKS, QUEUES * BLOCK_SIZE_BYTES))
+		return &n->txq[(offset - TX_BLOCKS) / BLOCK_SIZE_BYTES];
+	return NULL;
+}
+
+static u32 read_general(struct nic *n, u32 offset)
+{
+	u32 value = reg(n, offset);
+
+	switch (offset) {
+	case STATUS:
+		return n->port << STATUS_LAN_ID_SHIFT |
+		       (n->count.link_up ? STATUS_LINK_UP : 0);
+	case LINKS:
+		return LINKS_10G | (n->count.link_up ? LINKS_UP : 0);
+	case AUTOC:
+		return value & ~AUTOC_RESTART;
+	case ANLP1:
+		return ANLP1_STATE;
+	case MSCA:
+		return value & ~MSCA_BUSY;
+	case MSRWD:		/* no PHY answers */
+		return value | 0xffff0000;
+	case SECTXSTAT:
+	case SECRXSTAT:
+		return SECSTAT_READY;
+	case FDIRCTRL:
+		return value | FDIRCTRL_DONE;
+	case FDIRCMD:
+		return value & ~FDIRCMD_BUSY;
+	case EEC:
+		return EEC_PRESENT |
+		       (value & EEC_REQUEST ? EEC_REQUEST | EEC_GRANT : 0);
+	case EERD:
+		return (u32)eeprom_word(extract32(value, 2, 14)) << 16 |
+		       (value & 0xfffc) | EERD_DONE;
+	}
+	return value;
+}
+
+static u32 read_register(struct nic *n, u32 offset)
+{
+	struct rx_queue *rxq = rx_queue_at(n, offset);
+	struct tx_queue *txq = tx_queue_at(n, offset);
+	u32 value = reg(n, offset);
+
+	if (stats_clear_on_read(offset)) {
+		reg_set(n, offset, 0);
+		return value;
+	}
+	if (rxq || txq)
+		return ring_read(n, rxq ? &rxq->ring : &txq->ring,
+				 offset % BLOCK_SIZE_BYTES);
+	if (irq_read(n, offset, &value))
+		return value;
+	return read_general(n, offset);
+}
+
+static void write_general(struct nic *n, u32 offset, u32 value)
+{
+	if (within(offset, RAR, UNICAST_FILTERS * 8) && offset % 8)
+		value &= RAH_VALID | 0xffff;
+	reg_set(n, offset, value);
+
+	switch (offset) {
+	case CTRL:
+		if (value & (CTRL_RESET | CTRL_LINK_RESET)) {
+			n->count.mac_resets++;
+			mac_reset(n);
+		}
+		break;
+	case AUTOC:
+	case HLREG0:
+		link_update(n);
+		break;
+	case RXCTRL:
+		rx_resume(n);
+		break;
+	case DMATXCTL:
+		tx_resume(n);
+		break;
+	}
+}
+
+static void write_register(struct nic *n, u32 offset, u32 value)
+{
+	struct rx_queue *rxq = rx_queue_at(n, offset);
+	struct tx_queue *txq = tx_queue_at(n, offset);
+
+	if (stats_clear_on_read(offset))
+		return;
+	if (rxq)
+		rx_write(n, rxq, offset % BLOCK_SIZE_BYTES, value);
+	else if (txq)
+		tx_write(n, txq, offset % BLOCK_SIZE_BYTES, value);
+	else if (!irq_write(n, offset, value))
+		write_general(n, offset, value);
+}
+
+static u64 mac_read(void *opaque, hwaddr offset, unsigned int size)
+{
+	struct nic *n = opaque;
+
+	n->count.mmio_reads++;
+	if (n->knob[MODEL_REMOVED] || offset >= REGS_SIZE)
+		return UINT32_MAX;
+	return read_register(n, unalias(offset));
+}
+
+static void mac_write(void *opaque, hwaddr offset, u64 value,
+		      unsigned int size)
+{
+	struct nic *n = opaque;
+
+	n->count.mmio_writes++;
+	if (!n->knob[MODEL_REMOVED] && offset < REGS_SIZE)
+		write_register(n, unalias(offset), value);
+}
+
+const MemoryRegionOps mac_ops = {
+	.read = mac_read,
+	.write = mac_write,
+	.endianness = DEVICE_LITTLE_ENDIAN,
+	.valid = { .min_access_size = 4, .max_access_size = 8 },
+	.impl = { .min_access_size = 4, .max_access_size = 4 },
+};

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+system_ss.add(zlib, files(
+  'ctl.c',
+  'dma.c',
+  'filter.c',
+  'irq.c',
+  'link.c',
+  'mac.c',
+  'offload.c',
+  'parse.c',
+  'pci.c',
+  'police.c',
+  'ring.c',
+  'rsc.c',
+  'rx.c',
+  'sink.c',
+  'source.c',
+  'stats.c',
+  'tx.c',
+  'window.c',
+))

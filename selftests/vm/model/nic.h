@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One port of the emulated 82599. Everything runs under QEMU's big lock, and
+ * every timer on the virtual clock.
+ */
+#ifndef MODEL_NIC_H
+#define MODEL_NIC_H
+
+#include "qemu/osdep.h"
+#include "hw/pci/pci_device.h"
+#include "net/checksum.h"
+#include "net/eth.h"
+#include "qemu/bitops.h"
+#include "qemu/timer.h"
+
+#include "ctl.h"
+#include "regs.h"
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef uint64_t u64;
+typedef int64_t s64;
+
+#define CRC_LEN		4
+#define TAG_LEN		4
+#define TAG_OFFSET	12
+#define RSC_FLOWS	4
+
+struct desc {
+	u64 lo;
+	u64 hi;
+};
+
+/* The descriptors from @head up to @tail are the NIC's. */
+struct ring {
+	u32 block;		/* offset of its registers */
+	u32 index;
+	bool tx;
+	bool enabled;
+	u64 base;
+	u32 size;
+	u32 head;
+	u32 tail;
+	struct desc *seen;	/* each descriptor as the tail passed it */
+};
+
+struct tx_context {
+	bool valid;
+	bool ip4;
+	u8 l4_type;
+	u32 mac_len;
+	u32 ip_len;
+	u32 l4_len;
+	u32 mss;
+	u16 vlan;
+};
+
+struct tx_queue {
+	struct ring ring;
+	struct tx_context context[2];
+	s64 *due;		/* per descriptor: when the lag has passed */
+	u32 reported;		/* the slot after the last write-back */
+	u32 since_rs;
+	u32 frames;		/* whole ones between head and tail */
+};
+
+/* A received frame, and what the port has found out about it */
+struct packet {
+	u8 *data;
+	u32 len;
+	bool broken;		/* it has a MAC error */
+	bool tagged;
+	u32 l3;			/* offsets; 0 if there is no such header */
+	u32 l4;
+	u32 end;		/* of the IP datagram */
+	u8 proto;
+	u32 type;		/* RXD_IP4..., and the RSS type */
+	u32 hash;
+	u32 status;		/* checksum results */
+	u32 queue;
+};
+
+/* A frame, or several coalesced ones, on the way into an Rx ring */
+struct rx_chain {
+	struct packet packet;
+	u16 vlan;
+	u32 written;		/* bytes */
+	u32 frames;
+	u32 wire_bytes;
+	bool coalescing;
+	u8 starts[16];	/* frames that start in each buffer */
+};
+
+struct rx_queue {
+	struct ring ring;
+	u32 unreaped;
+	struct rx_chain rsc[RSC_FLOWS];
+	u32 rsc_flows;
+	u32 rsc_descs;		/* promised to them */
+};
+
+struct vector {
+	struct nic *nic;
+	QEMUTimer *timer;
+	s64 not_before;
+};
+
+struct irq {
+	struct vector vector[VECTORS];
+	u64 pending;
+	u64 enabled;
+	u32 other_pending;
+	u32 other_enabled;
+	bool asserted;		/* without MSI-X */
+};
+
+struct source {
+	struct model_source set;
+	QEMUTimer *timer;
+	bool resting;
+	u16 stream;
+	u32 flow;
+	u64 sent;
+	u64 credit;		/* frames left of this burst */
+	s64 burst_start;
+	s64 rest_ns;
+	u64 next_mark;
+	u32 marks_left;
+};
+
+struct sink {
+	struct model_sink want;
+	GHashTable *streams;
+	u32 last_len;
+	u8 last[MODEL_MAX_FRAME];
+};
+
+struct nic {
+	PCIDevice pci;
+	MemoryRegion bar;
+	MemoryRegion msix_bar;
+	u32 port;
+	u32 regs[REGS_SIZE / 4];
+	u32 knob[MODEL_KNOBS];
+	struct model_counters count;
+
+	bool trained;
+	QEMUTimer *link_timer;
+	struct irq irq;
+	struct tx_queue txq[QUEUES];
+	QEMUTimer *tx_timer;
+	struct rx_queue rxq[QUEUES];
+	GQueue fifo;		/* the packet buffer */
+	u32 fifo_bytes;
+	QEMUTimer *rsc_timer;
+	struct source source;
+	struct sink sink;
+};
+
+extern struct nic *nic_ports[MODEL_PORTS];
+
+static inline u32 reg(const struct nic *n, u32 offset)
+{
+	return n->regs[offset / 4];
+}
+
+static inline void reg_set(struct nic *n, u32 offset, u32 value)
+{
+	n->regs[offset / 4] = value;
+}
+
+/* Entry @i of a table of bytes, or of bits, that spans registers */
+static inline u8 reg_byte(const struct nic *n, u32 table, u32 i)
+{
+	return reg(n, table + i) >> i % 4 * 8;
+}
+
+static inline bool reg_bit(const struct nic *n, u32 table, u32 i)
+{
+	return reg_byte(n, table, i / 8) >> i % 8 & 1;
+}
+
+static inline bool within(u32 offset, u32 start, u32 len)
+{
+	return offset - start < len;
+}
+
+static inline s64 now_ns(void)
+{
+	return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+}
+
+static inline u32 ring_next(const struct ring *r, u32 slot)
+{
+	return slot + 1 == r->size ? 0 : slot + 1;
+}
+
+static inline u32 ring_span(const struct ring *r, u32 from, u32 to)
+{
+	return to >= from ? to - from : to + r->size - from;
+}
+
+/* mac.c */
+extern const MemoryRegionOps mac_ops;
+void mac_reset(struct nic *n);
+void mac_permanent_address(const struct nic *n, u8 *addr);
+
+/* link.c */
+void link_init(struct nic *n);
+void link_retrain(struct nic *n);
+void link_update(struct nic *n);
+void link_send(struct nic *n, u8 *frame, u32 len, bool broken);
+
+/* irq.c */
+void irq_init(struct nic *n);
+void irq_reset(struct nic *n);
+bool irq_read(struct nic *n, u32 offset, u32 *value);
+bool irq_write(struct nic *n, u32 offset, u32 value);
+void irq_queue(struct nic *n, const struct ring *r);
+void irq_other(struct nic *n, u32 cause);
+s64 irq_interval(const struct nic *n, const struct ring *r);
+
+/* police.c */
+void violation(struct nic *n, enum model_violation kind, const char *fmt, ...)
+	G_GNUC_PRINTF(3, 4);
+
+/* dma.c */
+bool dma_allowed(const struct nic *n);
+bool dma_get(struct nic *n, u64 addr, void *buf, u32 len);
+bool dma_put(struct nic *n, u64 addr, const void *buf, u32 len);
+void dma_put_desc(struct nic *n, u64 addr, struct desc d);
+
+/* ring.c */
+u32 ring_read(struct nic *n, const struct ring *r, u32 field);
+void ring_write(struct nic *n, struct ring *r, u32 field, u32 value);
+void ring_stop(struct ring *r);
+bool ring_take(struct nic *n, struct ring *r, u32 tail);
+void ring_verify(struct nic *n, struct ring *r, u32 slot);
+void ring_write_back(struct nic *n, struct ring *r, u32 slot, struct desc d);
+
+/* tx.c */
+void tx_init(struct nic *n);
+void tx_reset(struct nic *n);
+void tx_write(struct nic *n, struct tx_queue *q, u32 field, u32 value);
+void tx_resume(struct nic *n);
+
+/* offload.c */
+void offload_context(struct tx_queue *q, struct desc d);
+bool offload_send(struct nic *n, struct tx_queue *q, u64 cmd, u8 *data,
+		  u32 len);
+
+/* parse.c */
+void parse_headers(struct packet *p);
+u32 parse_pseudo_sum(const struct packet *p);
+void parse_checksums(struct packet *p);
+u32 sctp_crc(u8 *sctp, u32 len);
+u32 frame_crc(const u8 *frame, u32 len);
+
+/* filter.c */
+bool filter_fits(const struct nic *n, const struct packet *p);
+bool filter_steer(const struct nic *n, struct packet *p);
+
+/* rx.c */
+void rx_init(struct nic *n);
+void rx_reset(struct nic *n);
+void rx_write(struct nic *n, struct rx_queue *q, u32 field, u32 value);
+void rx_resume(struct nic *n);
+bool rx_would_take(struct nic *n, struct packet *p);
+void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken);
+u32 rx_buffer_size(const struct nic *n, const struct rx_queue *q);
+void rx_write_chains(struct nic *n, struct rx_queue *q, struct rx_chain *chains,
+		     u32 count);
+
+/* rsc.c */
+void rsc_init(struct nic *n);
+bool rsc_take(struct nic *n, struct rx_queue *q, const struct rx_chain *c);
+void rsc_flush(struct nic *n, struct rx_queue *q);
+void rsc_discard(struct nic *n, struct rx_queue *q);
+
+/* stats.c */
+bool stats_clear_on_read(u32 offset);
+void stats_add(struct nic *n, u32 offset, u32 amount);
+void stats_received(struct nic *n, const struct packet *p);
+void stats_delivered(struct nic *n, u32 queue, u32 len);
+void stats_no_desc(struct nic *n, u32 queue);
+void stats_sent(struct nic *n, u32 queue, const u8 *frame, u32 len);
+
+/* source.c */
+void source_init(struct nic *n);
+int source_start(struct nic *n, const struct model_source *set);
+void source_stop(struct nic *n);
+void source_resume(struct nic *n);
+
+/* sink.c */
+void sink_init(struct nic *n);
+void sink_forget(struct nic *n);
+void sink_frame(struct nic *n, const u8 *frame, u32 len);
+
+/* window.c */
+bool window_load_probe(const char *path, Error **errp);
+void window_open(void);
+void window_close(void);
+const struct model_window *window_result(void);
+void window_dma(struct nic *n, u64 addr, u32 len, bool write);
+void window_tail(const struct nic *n, const struct ring *r);
+
+#endif

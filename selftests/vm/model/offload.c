@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From a gathered Tx request to frames on the wire: checksums, segmentation,
+ * VLAN tag and padding. Like silicon, this believes the context descriptor and
+ * never parses the frame.
+ */
+#include "nic.h"
+
+#define MIN_REQUEST	17
+#define MAX_WIRE_FRAME	(31 * 512)
+
+enum { L4_UDP, L4_TCP, L4_SCTP, L4_RESERVED };
+
+static const u32 l4_min_len[] = { 8, 20, 12 };
+
+void offload_context(struct tx_queue *q, struct desc d)
+{
+	q->context[!!(d.hi & TXD_SLOT)] = (struct tx_context){
+		.valid = true,
+		.ip_len = extract64(d.lo, 0, 9),
+		.mac_len = extract64(d.lo, 9, 7),
+		.vlan = extract64(d.lo, 16, 16),
+		.ip4 = extract64(d.hi, 10, 1),
+		.l4_type = extract64(d.hi, 11, 2),
+		.l4_len = extract64(d.hi, 40, 8),
+		.mss = extract64(d.hi, 48, 16),
+	};
+}
+
+static u32 l4_offset(const struct tx_context *c)
+{
+	return c->mac_len + c->ip_len;
+}
+
+static u32 tso_header_len(const struct tx_context *c)
+{
+	return l4_offset(c) + c->l4_len;
+}
+
+static bool context_fits(const struct tx_context *c, u64 cmd, u32 len)
+{
+	if (!(cmd & (TXD_VLE | TXD_IXSM | TXD_TXSM | TXD_TSE)))
+		return true;
+	if (!c->valid)
+		return false;
+	if (cmd & (TXD_IXSM | TXD_TXSM | TXD_TSE) &&
+	    (c->mac_len < ETH_HLEN || c->ip_len < 20 || l4_offset(c) > len))
+		return false;
+	if (cmd & TXD_IXSM && !c->ip4)
+		return false;
+	if (cmd & TXD_TXSM && (c->l4_type == L4_RESERVED ||
+			       l4_offset(c) + l4_min_len[c->l4_type] > len))
+		return false;
+	return !(cmd & TXD_TSE) ||
+	       (cmd & TXD_TXSM && c->l4_type != L4_SCTP && c->mss &&
+		c->l4_len >= l4_min_len[c->l4_type] && tso_header_len(c) < len);
+}
+
+static bool acceptable(struct nic *n, u32 queue, const struct tx_context *c,
+		       u64 cmd, u32 len)
+{
+	u32 header = cmd & TXD_TSE ? tso_header_len(c) : 0;
+	u32 longest = cmd & TXD_TSE ? header + c->mss : len;
+	u32 paylen = cmd >> TXD_PAYLEN_SHIFT;
+
+	if (len < MIN_REQUEST)
+		violation(n, MODEL_BAD_RUNT, "Tx queue %u: a frame of %u bytes",
+			  queue, len);
+	else if (!context_fits(c, cmd, len))
+		violation(n, MODEL_BAD_CONTEXT,
+			  "Tx queue %u: no fitting context for %" PRIx64,
+			  queue, cmd);
+	else if (longest > MAX_WIRE_FRAME)
+		violation(n, MODEL_BAD_TX_DESC,
+			  "Tx queue %u: a frame of %u bytes", queue, longest);
+	else if (paylen != len - header)
+		violation(n, MODEL_BAD_PAYLEN,
+			  "Tx queue %u: PAYLEN is %u, but the buffers hold %u",
+			  queue, paylen, len - header);
+	else
+		return true;
+	return false;
+}
+
+/* Each sum includes its own field, which the driver has seeded. */
+static void insert_checksums(const struct tx_context *c, u64 cmd, u8 *frame,
+			     u32 len)
+{
+	u8 *ip = frame + c->mac_len;
+	u8 *l4 = frame + l4_offset(c);
+	u32 l4_bytes = len - l4_offset(c);
+	u32 sum;
+
+	if (cmd & TXD_IXSM)
+		stw_be_p(ip + 10, net_raw_checksum(ip, c->ip_len));
+	if (!(cmd & TXD_TXSM))
+		return;
+	if (c->l4_type == L4_SCTP) {
+		stl_le_p(l4 + 8, sctp_crc(l4, l4_bytes));
+		return;
+	}
+
+	sum = net_checksum_add(l4_bytes, l4);
+	/* A TSO seed leaves out the length, which differs by segment. */
+	if (cmd & TXD_TSE)
+		sum += l4_bytes;
+	if (c->l4_type == L4_TCP)
+		stw_be_p(l4 + 16, net_checksum_finish(sum));
+	else
+		stw_be_p(l4 + 6, net_checksum_finish_nozero(sum));
+}
+
+static void emit(struct nic *n, struct tx_queue *q, const struct tx_context *c,
+		 u64 cmd, u8 *frame, u32 len)
+{
+	u8 tagged[MODEL_MAX_FRAME];
+	bool broken = false;
+
+	insert_checksums(c, cmd, frame, len);
+	if (cmd & TXD_VLE) {
+		memcpy(tagged, frame, TAG_OFFSET);
+		stw_be_p(tagged + TAG_OFFSET, reg(n, DMATXCTL) >> 16);
+		stw_be_p(tagged + TAG_OFFSET + 2, c->vlan);
+		memcpy(tagged + TAG_OFFSET + TAG_LEN, frame + TAG_OFFSET,
+		       len - TAG_OFFSET);
+		frame = tagged;
+		len += TAG_LEN;
+	}
+
+	if (!(cmd & TXD_IFCS)) {
+		/* The receiver takes the last four bytes for the CRC. */
+		len -= CRC_LEN;
+		broken = (u32)ldl_le_p(frame + len) != frame_crc(frame, len);
+	} else if (len < MODEL_MIN_FRAME && reg(n, HLREG0) & HLREG0_PAD) {
+		memset(frame + len, 0, MODEL_MIN_FRAME - len);
+		len = MODEL_MIN_FRAME;
+	}
+	stats_sent(n, q->ring.index, frame, len);
+	link_send(n, frame, len, broken);
+}
+
+static void fix_segment(const struct tx_context *c, u8 *frame, u32 len,
+			u32 index, bool last)
+{
+	u8 *ip = frame + c->mac_len;
+	u8 *l4 = frame + l4_offset(c);
+
+	if (c->ip4) {
+		stw_be_p(ip + 2, len - c->mac_len);
+		stw_be_p(ip + 4, lduw_be_p(ip + 4) + index);
+	} else {
+		stw_be_p(ip + 4, len - c->mac_len - 40);
+	}
+
+	if (c->l4_type == L4_UDP) {
+		stw_be_p(l4 + 4, len - l4_offset(c));
+		return;
+	}
+	stl_be_p(l4 + 4, ldl_be_p(l4 + 4) + index * c->mss);
+	if (index)
+		l4[13] &= ~TH_CWR;
+	if (!last)
+		l4[13] &= ~(TH_FIN | TH_PUSH);
+}
+
+static void segment(struct nic *n, struct tx_queue *q,
+		    const struct tx_context *c, u64 cmd, u8 *data, u32 len)
+{
+	u32 header = tso_header_len(c);
+	u8 frame[MODEL_MAX_FRAME];
+
+	for (u32 at = header, i = 0; at < len; at += c->mss, i++) {
+		u32 part = MIN(c->mss, len - at);
+
+		memcpy(frame, data, header);
+		memcpy(frame + header, data + at, part);
+		fix_segment(c, frame, header + part, i, at + part == len);
+		emit(n, q, c, cmd, frame, header + part);
+	}
+}
+
+/* @cmd is from the first data descriptor. @data has room for padding. */
+bool offload_send(struct nic *n, struct tx_queue *q, u64 cmd, u8 *data,
+		  u32 len)
+{
+	const struct tx_context *c = &q->context[!!(cmd & TXD_SLOT)];
+
+	if (!acceptable(n, q->ring.index, c, cmd, len))
+		return false;
+	if (cmd & TXD_TSE)
+		segment(n, q, c, cmd, data, len);
+	else
+		emit(n, q, c, cmd, data, len);
+	return true;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What Rx and Tx rings share: their registers, and who owns a descriptor */
+#include "nic.h"
+
+static const char *direction(const struct ring *r)
+{
+	return r->tx ? "Tx" : "Rx";
+}
+
+static u64 slot_address(const struct ring *r, u32 slot)
+{
+	return r->base + slot * sizeof(struct desc);
+}
+
+static void start(struct nic *n, struct ring *r)
+{
+	r->enabled = true;
+	r->base = (u64)reg(n, r->block + Q_BASE_HIGH) << 32 |
+		  reg(n, r->block + Q_BASE_LOW);
+	r->size = reg(n, r->block + Q_LEN) / sizeof(struct desc);
+	r->seen = g_new0(struct desc, r->size);
+	if (r->head >= r->size)
+		r->head = 0;
+	/* A tail written before the queue was enabled has no effect. */
+	r->tail = r->head;
+}
+
+void ring_stop(struct ring *r)
+{
+	r->enabled = false;
+	r->tail = r->head;
+	g_clear_pointer(&r->seen, g_free);
+}
+
+u32 ring_read(struct nic *n, const struct ring *r, u32 field)
+{
+	return field == Q_HEAD ? r->head : reg(n, r->block + field);
+}
+
+static void write_head(struct nic *n, struct ring *r, u32 head)
+{
+	if (r->enabled && (r->head != r->tail || (head && head >= r->size))) {
+		violation(n, MODEL_BAD_RING,
+			  "%s queue %u: head set to %u while in use",
+			  direction(r), r->index, head);
+		return;
+	}
+	r->head = head;
+	r->tail = head;
+}
+
+void ring_write(struct nic *n, struct ring *r, u32 field, u32 value)
+{
+	switch (field) {
+	case Q_BASE_LOW:
+		value &= ~0x7f;
+		break;
+	case Q_LEN:
+		value &= 0xfff80;
+		break;
+	case Q_HEAD:
+		write_head(n, r, value & 0xffff);
+		return;
+	case Q_TAIL:
+		value &= 0xffff;
+		break;
+	case Q_CTL:
+		value &= ~Q_CTL_FLUSH;
+		if (!(value & Q_CTL_ENABLE))
+			ring_stop(r);
+		else if (!r->enabled)
+			start(n, r);
+		break;
+	}
+
+	if (field <= Q_LEN && r->enabled && value != reg(n, r->block + field))
+		violation(n, MODEL_BAD_RING, "%s queue %u: moved while enabled",
+			  direction(r), r->index);
+	reg_set(n, r->block + field, value);
+}
+
+static bool fetch(struct nic *n, struct ring *r, u32 slot, struct desc *d,
+		  u32 count)
+{
+	if (!dma_get(n, slot_address(r, slot), d, count * sizeof(*d)))
+		return false;
+	for (u32 i = 0; i < count; i++) {
+		d[i].lo = le64_to_cpu(d[i].lo);
+		d[i].hi = le64_to_cpu(d[i].hi);
+	}
+	return true;
+}
+
+/* Moves the tail, and notes what the descriptors that it passes say now. */
+bool ring_take(struct nic *n, struct ring *r, u32 tail)
+{
+	u32 slot = r->tail;
+
+	if (tail >= r->size ||
+	    ring_span(r, r->head, tail) < ring_span(r, r->head, r->tail)) {
+		violation(n, MODEL_BAD_TAIL,
+			  "%s queue %u: tail %u after %u; head %u, size %u",
+			  direction(r), r->index, tail, r->tail, r->head,
+			  r->size);
+		return false;
+	}
+	if (!dma_allowed(n))
+		return false;
+
+	while (slot != tail) {
+		u32 count = (tail > slot ? tail : r->size) - slot;
+
+		if (!fetch(n, r, slot, &r->seen[slot], count))
+			return false;
+		slot = (slot + count) % r->size;
+	}
+	r->tail = tail;
+	return true;
+}
+
+/* Silicon may fetch a descriptor at any time once the tail has passed it. */
+void ring_verify(struct nic *n, struct ring *r, u32 slot)
+{
+	struct desc *seen = &r->seen[slot];
+	struct desc d;
+
+	if (!fetch(n, r, slot, &d, 1) || !memcmp(&d, seen, sizeof(d)))
+		return;
+	violation(n, MODEL_BAD_DESC_CHANGED,
+		  "%s queue %u: descriptor %u changed behind the tail, from %"
+		  PRIx64 ":%" PRIx64 " to %" PRIx64 ":%" PRIx64,
+		  direction(r), r->index, slot, seen->lo, seen->hi, d.lo, d.hi);
+}
+
+void ring_write_back(struct nic *n, struct ring *r, u32 slot, struct desc d)
+{
+	dma_put_desc(n, slot_address(r, slot), d);
+}

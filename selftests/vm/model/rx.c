@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The receiver: from the wire through the packet buffer into a ring */
+#include "nic.h"
+
+u32 rx_buffer_size(const struct nic *n, const struct rx_queue *q)
+{
+	return (reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_KB) * 1024;
+}
+
+static bool strips_tag(const struct nic *n, const struct rx_queue *q,
+		       const struct packet *p)
+{
+	return p->tagged && reg(n, q->ring.block + Q_CTL) & RXDCTL_VME;
+}
+
+static bool keeps_crc(const struct nic *n)
+{
+	return !(reg(n, HLREG0) & HLREG0_STRIP_CRC);
+}
+
+static bool receiving(const struct nic *n)
+{
+	return dma_allowed(n) && reg(n, RXCTRL) & RXCTRL_ENABLE;
+}
+
+static bool usable(const struct nic *n, const struct rx_queue *q)
+{
+	u32 type = reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_TYPE;
+
+	return q->ring.size && rx_buffer_size(n, q) &&
+	       type == SRRCTL_ONE_BUFFER;
+}
+
+static bool has_room(const struct nic *n, const struct rx_queue *q,
+		     const struct packet *p)
+{
+	const struct ring *r = &q->ring;
+	u32 len = p->len + (keeps_crc(n) ? CRC_LEN : 0) -
+		  (strips_tag(n, q, p) ? TAG_LEN : 0);
+
+	return DIV_ROUND_UP(len, rx_buffer_size(n, q)) + q->rsc_descs <=
+	       ring_span(r, r->head, r->tail);
+}
+
+/* Only a frame's last descriptor describes it; the others have a length. */
+static struct desc describe(const struct nic *n, const struct rx_chain *c,
+			    u32 len)
+{
+	struct desc d = { .hi = (u64)len << 32 | RXD_DD };
+	const struct packet *p = &c->packet;
+
+	if (c->written < p->len)
+		return d;
+	d.lo = p->type;
+	if (reg(n, RXCSUM) & RXCSUM_PCSD)
+		d.lo |= (u64)p->hash << 32;
+	d.hi |= (u64)c->vlan << 48 | p->status | RXD_EOP;
+	return d;
+}
+
+/* Fills the buffer at the head. The chain goes on @stride slots later. */
+static void write_buffer(struct nic *n, struct rx_queue *q, struct rx_chain *c,
+			 u32 stride)
+{
+	u32 size = rx_buffer_size(n, q);
+	u32 len = MIN(size, c->packet.len - c->written);
+	u32 nth = c->written / size;
+	struct ring *r = &q->ring;
+	struct desc d;
+
+	ring_verify(n, r, r->head);
+	dma_put(n, r->seen[r->head].lo, c->packet.data + c->written, len);
+	c->written += len;
+
+	d = describe(n, c, len);
+	if (c->coalescing) {
+		d.lo |= MIN(c->starts[nth] + 1, 15) << RXD_RSCCNT_SHIFT;
+		if (!(d.hi & RXD_EOP))
+			d.hi |= (r->head + stride) % r->size << RXD_NEXTP_SHIFT;
+	}
+	ring_write_back(n, r, r->head, d);
+	r->head = ring_next(r, r->head);
+	q->unreaped++;
+}
+
+static u32 unfinished(const struct rx_chain *chains, u32 count)
+{
+	u32 left = 0;
+
+	for (u32 i = 0; i < count; i++)
+		left += chains[i].written < chains[i].packet.len;
+	return left;
+}
+
+/* Several chains take turns at the ring, as concurrent RSC flows do. */
+void rx_write_chains(struct nic *n, struct rx_queue *q, struct rx_chain *chains,
+		     u32 count)
+{
+	for (u32 i = 0, left; (left = unfinished(chains, count));
+	     i = (i + 1) % count)
+		if (unfinished(&chains[i], 1))
+			write_buffer(n, q, &chains[i], left);
+
+	for (u32 i = 0; i < count; i++) {
+		n->count.rx_delivered += chains[i].frames;
+		n->count.rx_coalesced += chains[i].frames - 1;
+		n->count.rx_bytes += chains[i].wire_bytes;
+		n->count.rx_errors += chains[i].packet.broken;
+	}
+	irq_queue(n, &q->ring);
+}
+
+static void strip_tag(struct rx_chain *c)
+{
+	struct packet *p = &c->packet;
+
+	c->vlan = lduw_be_p(p->data + ETH_HLEN);
+	memmove(p->data + TAG_LEN, p->data, TAG_OFFSET);
+	p->data += TAG_LEN;
+	p->len -= TAG_LEN;
+	p->status |= RXD_VP;
+	if (p->l3) {
+		p->l3 -= TAG_LEN;
+		p->end -= TAG_LEN;
+	}
+	if (p->l4)
+		p->l4 -= TAG_LEN;
+}
+
+static void deliver(struct nic *n, struct rx_queue *q, const struct packet *p)
+{
+	struct rx_chain c = { *p, .frames = 1, .wire_bytes = p->len };
+	u8 copy[MODEL_MAX_FRAME + CRC_LEN];
+
+	if (keeps_crc(n) || strips_tag(n, q, p))
+		c.packet.data = memcpy(copy, p->data, p->len);
+	if (keeps_crc(n)) {
+		stl_le_p(copy + p->len, frame_crc(copy, p->len) ^ p->broken);
+		c.packet.len += CRC_LEN;
+	}
+	if (strips_tag(n, q, p))
+		strip_tag(&c);
+
+	stats_delivered(n, q->ring.index, c.packet.len);
+	if (!rsc_take(n, q, &c))
+		rx_write_chains(n, q, &c, 1);
+}
+
+/* Delivers or drops a frame; false if it must wait for descriptors. */
+static bool dispatch(struct nic *n, const struct packet *p)
+{
+	struct rx_queue *q = &n->rxq[p->queue];
+
+	if (!q->ring.enabled) {
+		n->count.rx_disabled++;
+	} else if (!usable(n, q)) {
+		violation(n, MODEL_BAD_RING,
+			  "Rx queue %u: %u descriptors, SRRCTL %#x", p->queue,
+			  q->ring.size, reg(n, q->ring.block + Q_SRRCTL));
+		n->count.rx_disabled++;
+	} else if (has_room(n, q, p)) {
+		deliver(n, q, p);
+	} else if (reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_DROP_EN) {
+		n->count.rx_no_desc++;
+		stats_no_desc(n, p->queue);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+/* The packet buffer is one FIFO: a frame that waits holds up every queue. */
+static bool fifo_push(struct nic *n, const struct packet *p)
+{
+	struct packet *kept;
+
+	if (n->fifo_bytes + p->len > reg(n, RXPBSIZE))
+		return false;
+	kept = g_malloc(sizeof(*kept) + p->len);
+	*kept = *p;
+	kept->data = memcpy(kept + 1, p->data, p->len);
+	g_queue_push_tail(&n->fifo, kept);
+	n->fifo_bytes += p->len;
+	n->count.rx_waiting++;
+	return true;
+}
+
+static void fifo_pop(struct nic *n)
+{
+	g_autofree struct packet *p = g_queue_pop_head(&n->fifo);
+
+	n->fifo_bytes -= p->len;
+	n->count.rx_waiting--;
+}
+
+void rx_resume(struct nic *n)
+{
+	while (n->fifo.length && dma_allowed(n) &&
+	       dispatch(n, g_queue_peek_head(&n->fifo)))
+		fifo_pop(n);
+	source_resume(n);
+}
+
+static bool admit(struct nic *n, struct packet *p)
+{
+	if (!n->count.link_up && !(reg(n, HLREG0) & HLREG0_LOOPBACK)) {
+		n->count.rx_no_link++;
+		return false;
+	}
+	if (!receiving(n)) {
+		n->count.rx_disabled++;
+		return false;
+	}
+	stats_add(n, TPR, 1);
+	stats_add(n, TOR, p->len + CRC_LEN);
+	if (p->len < MODEL_MIN_FRAME) {
+		n->count.rx_filtered++;
+		stats_add(n, RUC, 1);
+		return false;
+	}
+
+	parse_headers(p);
+	if (!filter_steer(n, p)) {
+		n->count.rx_filtered++;
+		return false;
+	}
+	if (!filter_fits(n, p)) {
+		n->count.rx_oversize++;
+		stats_add(n, ROC, 1);
+		return false;
+	}
+	return true;
+}
+
+void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken)
+{
+	struct packet p = { .data = frame, .len = len, .broken = broken };
+
+	n->count.rx_wire++;
+	if (!admit(n, &p))
+		return;
+	parse_checksums(&p);
+	if (broken)
+		p.status |= RXD_RXE;
+
+	if ((!n->fifo.length && dispatch(n, &p)) || fifo_push(n, &p)) {
+		stats_received(n, &p);
+	} else {
+		n->count.rx_missed++;
+		stats_add(n, MPC, 1);
+	}
+}
+
+/*
+ * Whether a frame would meet its fate now, and not for want of a link, a queue
+ * or descriptors. Only its headers need be there.
+ */
+bool rx_would_take(struct nic *n, struct packet *p)
+{
+	struct rx_queue *q;
+
+	if (!n->count.link_up || !receiving(n) || n->fifo.length)
+		return false;
+	if (!filter_steer(n, p) || !filter_fits(n, p))
+		return true;
+	q = &n->rxq[p->queue];
+	return q->ring.enabled && usable(n, q) && has_room(n, q, p);
+}
+
+static void stop(struct nic *n, struct rx_queue *q)
+{
+	rsc_discard(n, q);
+	n->count.rx_unreaped += q->unreaped;
+	q->unreaped = 0;
+}
+
+static void write_tail(struct nic *n, struct rx_queue *q, u32 tail)
+{
+	struct ring *r = &q->ring;
+	u32 old = r->tail;
+
+	n->count.rx_tail_writes++;
+	window_tail(n, r);
+	/* The register self-test writes the tail of a ring without a length. */
+	if (r->enabled && r->size && ring_take(n, r, tail))
+		q->unreaped -= MIN(q->unreaped, ring_span(r, old, tail));
+}
+
+void rx_write(struct nic *n, struct rx_queue *q, u32 field, u32 value)
+{
+	if (field == Q_CTL && !(value & Q_CTL_ENABLE))
+		stop(n, q);
+	if (field == Q_SRRCTL)
+		rsc_flush(n, q);
+	ring_write(n, &q->ring, field, value);
+	if (field == Q_TAIL)
+		write_tail(n, q, value & 0xffff);
+	if (field == Q_TAIL || field == Q_CTL)
+		rx_resume(n);
+}
+
+void rx_reset(struct nic *n)
+{
+	n->count.rx_reset += n->fifo.length;
+	while (n->fifo.length)
+		fifo_pop(n);
+	for (int i = 0; i < QUEUES; i++) {
+		stop(n, &n->rxq[i]);
+		n->rxq[i].ring.head = 0;
+		ring_stop(&n->rxq[i].ring);
+	}
+}
+
+void rx_init(struct nic *n)
+{
+	g_queue_init(&n->fifo);
+	for (int i = 0; i < QUEUES; i++) {
+		u32 blocks = i < QUEUES / 2 ? RX_BLOCKS_LOW : RX_BLOCKS_HIGH;
+
+		n->rxq[i].ring = (struct ring){
+			.block = blocks + i % (QUEUES / 2) * BLOCK_SIZE_BYTES,
+			.index = i,
+		};
+	}
+}

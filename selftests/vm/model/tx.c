@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tx queues: from a tail write to a gathered frame and its write-back */
+#include "nic.h"
+
+#define MAX_RS_GAP	40		/* the on-chip descriptor cache */
+#define MAX_BUFFER	(16 * 1024)
+#define MAX_REQUEST	(257 * 1024)	/* a TSO payload and its headers */
+
+static bool is_data(struct desc d)
+{
+	return (d.hi & TXD_TYPE) != TXD_CONTEXT;
+}
+
+static bool ends_frame(struct desc d)
+{
+	return is_data(d) && d.hi & TXD_EOP;
+}
+
+static bool wants_report(struct desc d)
+{
+	return is_data(d) && d.hi & TXD_RS;
+}
+
+static void police_rs(struct nic *n, struct tx_queue *q, u32 slot)
+{
+	struct ring *r = &q->ring;
+	struct desc d = r->seen[slot];
+
+	if (++q->since_rs == MAX_RS_GAP + 1)
+		violation(n, MODEL_BAD_RS_GAP,
+			  "Tx queue %u: over %u descriptors between two RS",
+			  r->index, MAX_RS_GAP);
+	if (wants_report(d))
+		q->since_rs = 0;
+	else if (ends_frame(d) && reg(n, r->block + Q_CTL) & TXDCTL_WTHRESH)
+		violation(n, MODEL_BAD_WTHRESH,
+			  "Tx queue %u: a frame without RS, and WTHRESH is set",
+			  r->index);
+}
+
+static bool well_formed(struct nic *n, struct ring *r, u32 slot, u32 so_far)
+{
+	struct desc d = r->seen[slot];
+	u32 len = d.hi & TXD_LEN;
+
+	if ((d.hi & TXD_TYPE) == TXD_DATA && len && len <= MAX_BUFFER &&
+	    so_far + len <= MAX_REQUEST && (ends_frame(d) || !wants_report(d)))
+		return true;
+	violation(n, MODEL_BAD_TX_DESC,
+		  "Tx queue %u: descriptor %u is malformed: %" PRIx64,
+		  r->index, slot, d.hi);
+	return false;
+}
+
+/* Sends the frame at the head, and returns the slot of its last descriptor. */
+static u32 send_frame(struct nic *n, struct tx_queue *q, bool late)
+{
+	static u8 data[MAX_REQUEST];
+	struct ring *r = &q->ring;
+	bool ok = true;
+	u32 slot, len = 0;
+	struct desc d;
+	u64 cmd = 0;
+
+	do {
+		slot = r->head;
+		d = r->seen[slot];
+		if (late)
+			ring_verify(n, r, slot);
+		r->head = ring_next(r, slot);
+		n->count.tx_descs++;
+		if (!is_data(d)) {
+			offload_context(q, d);
+			continue;
+		}
+		/* The first data descriptor speaks for the whole frame. */
+		cmd = cmd ?: d.hi;
+		ok = ok && well_formed(n, r, slot, len) &&
+		     dma_get(n, d.lo, data + len, d.hi & TXD_LEN);
+		len += d.hi & TXD_LEN;
+	} while (!ends_frame(d));
+
+	if (ok && offload_send(n, q, cmd, data, len))
+		n->count.tx_frames++;
+	else
+		n->count.tx_invalid++;
+	q->frames--;
+	n->count.tx_waiting--;
+	return slot;
+}
+
+/* All but DD is reserved in a write-back, so nothing else survives it. */
+static void report(struct nic *n, struct tx_queue *q, u32 slot)
+{
+	ring_write_back(n, &q->ring, slot, (struct desc){ .hi = TXD_DD });
+	q->reported = q->ring.head;
+	n->count.tx_writebacks++;
+}
+
+static bool can_send(const struct nic *n)
+{
+	return dma_allowed(n) && reg(n, DMATXCTL) & DMATXCTL_ENABLE &&
+	       !n->knob[MODEL_TX_STALL] &&
+	       (n->count.link_up || reg(n, HLREG0) & HLREG0_LOOPBACK);
+}
+
+/* Sends what is due at @now. @late: the guest has run since the tail write. */
+static void run(struct nic *n, struct tx_queue *q, s64 now, bool late)
+{
+	struct ring *r = &q->ring;
+	bool reported = false;
+
+	if (!can_send(n))
+		return;
+	while (q->frames) {
+		u32 last;
+
+		if (n->knob[MODEL_TX_LAG_US] && q->due[r->head] > now) {
+			timer_mod_anticipate(n->tx_timer, q->due[r->head]);
+			break;
+		}
+		last = send_frame(n, q, late);
+		if (wants_report(r->seen[last])) {
+			report(n, q, last);
+			reported = true;
+		}
+	}
+	if (reported)
+		irq_queue(n, r);
+}
+
+void tx_resume(struct nic *n)
+{
+	s64 now = now_ns();
+
+	for (int i = 0; i < QUEUES; i++)
+		if (n->txq[i].frames)
+			run(n, &n->txq[i], now, true);
+}
+
+static void write_tail(struct nic *n, struct tx_queue *q, u32 tail)
+{
+	struct ring *r = &q->ring;
+	bool backlog = r->head != r->tail;
+	u32 slot = r->tail;
+	s64 now = now_ns();
+	bool open = false;
+
+	if (tail == r->tail || !ring_take(n, r, tail))
+		return;
+	/* Sent, but the driver cannot know that until a write-back. */
+	for (u32 i = q->reported; i != r->head; i = ring_next(r, i))
+		ring_verify(n, r, i);
+
+	for (; slot != tail; slot = ring_next(r, slot)) {
+		q->due[slot] = now + (s64)n->knob[MODEL_TX_LAG_US] * SCALE_US;
+		police_rs(n, q, slot);
+		open = is_data(r->seen[slot]) && !ends_frame(r->seen[slot]);
+		if (ends_frame(r->seen[slot])) {
+			q->frames++;
+			n->count.tx_queued++;
+			n->count.tx_waiting++;
+		}
+	}
+	if (open)
+		violation(n, MODEL_BAD_TAIL,
+			  "Tx queue %u: tail %u is in the middle of a frame",
+			  r->index, tail);
+	run(n, q, now, backlog);
+}
+
+static void discard(struct nic *n, struct tx_queue *q)
+{
+	n->count.tx_reset += q->frames;
+	n->count.tx_waiting -= q->frames;
+	q->frames = 0;
+	q->since_rs = 0;
+	memset(q->context, 0, sizeof(q->context));
+	g_clear_pointer(&q->due, g_free);
+}
+
+void tx_write(struct nic *n, struct tx_queue *q, u32 field, u32 value)
+{
+	struct ring *r = &q->ring;
+	bool was_enabled = r->enabled;
+
+	/* A queue that is being disabled first sends what it can. */
+	if (field == Q_CTL && !(value & Q_CTL_ENABLE)) {
+		run(n, q, INT64_MAX, true);
+		discard(n, q);
+	}
+	ring_write(n, r, field, value);
+	if (r->enabled && !was_enabled)
+		q->due = g_new0(s64, r->size);
+	if (field == Q_HEAD || !was_enabled)
+		q->reported = r->head;
+
+	if (field == Q_TAIL) {
+		n->count.tx_tail_writes++;
+		window_tail(n, r);
+		if (r->enabled)
+			write_tail(n, q, value & 0xffff);
+	}
+}
+
+void tx_reset(struct nic *n)
+{
+	timer_del(n->tx_timer);
+	for (int i = 0; i < QUEUES; i++) {
+		discard(n, &n->txq[i]);
+		n->txq[i].ring.head = 0;
+		ring_stop(&n->txq[i].ring);
+	}
+}
+
+static void lag_over(void *opaque)
+{
+	tx_resume(opaque);
+}
+
+void tx_init(struct nic *n)
+{
+	n->tx_timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, lag_over, n);
+	for (int i = 0; i < QUEUES; i++)
+		n->txq[i].ring = (struct ring){
+			.block = TX_BLOCKS + i * BLOCK_SIZE_BYTES,
+			.index = i,
+			.tx = true,
+		};
+}
