@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The benchmark. Documentation/performance.md has its variables.
+
+bench-run = PYTHONPATH=selftests/bench $(RIG) python -m bench $(1) \
+	$(call rig-option,JOBS,jobs)
+bench-choice = $(call rig-option,KERNEL,kernel) $(call rig-option,DMA,dma) \
+	$(call rig-option,CASE,case) $(call rig-option,DRIVER,driver)
+
+.PHONY: demo bench bench-gate
+
+demo: ## forward frames through stock and ours in the VM; show both costs
+	@$(call bench-run,demo) $(call rig-option,KERNEL,kernel)
+
+bench: ## count the cost per frame: KERNEL, DMA, CASE, DRIVER, PROFILE=1, JOBS
+	@$(call bench-run,run) $(bench-choice) $(call rig-option,PROFILE,profile)
+
+bench-gate: ## fail if a headline count has risen by over 5% relative to stock
+	@$(call bench-run,gate)

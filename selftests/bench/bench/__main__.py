@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The command line behind scripts/mk/bench.mk."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rig import cache, host
+from rig.errors import RigError
+
+from . import cases, gate, measure, results, selection, tables, targets
+from .results import Run
+
+DMA_WORDS = {"none": "no IOMMU", "lazy": "IOMMU"}
+
+
+def _measure(
+    runs: Sequence[Run], out: Path, args: argparse.Namespace
+) -> measure.Outcome:
+    outcome = measure.measure(runs, out, args.jobs, listings=args.profile)
+    outcome.results.save(out / "results.json")
+    cache.say(f"results.json, logs and profiles are in {out}")
+    return outcome
+
+
+def _require_success(outcome: measure.Outcome) -> None:
+    if outcome.failures:
+        print(*outcome.failures, sep="\n", file=sys.stderr)
+        raise RigError("not every case ran and passed its checks")
+
+
+def _print_targets(measured: results.Results, out: Path) -> None:
+    met, missed = targets.judge(measured)
+    listing = out / "targets.txt"
+    listing.write_text(f"Met:\n{met.text()}\n\nMissed:\n{missed.text()}\n")
+    print(f"\nTargets: {len(met.rows)} met, {len(missed.rows)} missed ({listing})")
+    if missed.rows:
+        print(f"\nMissed:\n{missed.text()}")
+
+
+def _run(args: argparse.Namespace) -> None:
+    runs = selection.select(args.kernel, args.dma, args.case, args.driver)
+    with cache.claim(cache.BUILD / "bench") as out:
+        outcome = _measure(runs, out, args)
+        for run in runs:
+            if args.profile and (profile := outcome.profiles.get(run)):
+                print(f"{run}; by instruction: {profile.with_suffix('.s')}")
+                print(profile.read_text())
+        print(f"Per frame:\n{tables.everything(outcome.results, runs).text()}")
+        _print_targets(outcome.results, out)
+    _require_success(outcome)
+
+
+def _demo(args: argparse.Namespace) -> None:
+    names = ["drop", "tx", "redirect", "forward"]
+    runs = selection.select(args.kernel, list(DMA_WORDS), names, ["stock", "bulk"])
+    with cache.claim(cache.BUILD / "bench-demo") as out:
+        outcome = _measure(runs, out, args)
+    _require_success(outcome)
+    for kernel in dict.fromkeys(run.kernel for run in runs):
+        labelled = [
+            (f"{cases.ALL[run.case].title}, {DMA_WORDS[run.dma]}", run)
+            for run in runs
+            if (run.kernel, run.driver) == (kernel, "bulk")
+        ]
+        release = outcome.results.versions[f"linux-{kernel}"]
+        print(f"\n60-byte frames on an emulated 82599, Linux {release}:\n")
+        print(tables.side_by_side(outcome.results, labelled).text())
+    print("\nEvery forwarded frame arrived intact. These are counts under emulation,")
+    print("not packet rates: see Documentation/performance.md.")
+
+
+def _gate(args: argparse.Namespace) -> None:
+    baseline = results.load(results.BASELINE)
+    with cache.claim(cache.BUILD / "bench-gate") as out:
+        outcome = _measure(gate.runs(), out, args)
+    _require_success(outcome)
+    table, passed = gate.compare(baseline, outcome.results)
+    print(f"Instructions per frame, as a share of stock's:\n{table.text()}")
+    if not passed:
+        raise RigError(
+            f"a count rose by more than {gate.TOLERANCE - 1:.0%}. Find out why with "
+            "`make bench CASE=... PROFILE=1`; `make bench-docs` accepts the rise"
+        )
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _jobs(text: str) -> int:
+    if not text.isdigit() or not int(text):
+        raise RigError(f"JOBS must be a number from 1 up, not '{text}'")
+    return int(text)
+
+
+def _switch(text: str) -> bool:
+    if text not in ("0", "1"):
+        raise RigError(f"PROFILE must be 0 or 1, not '{text}'")
+    return text == "1"
+
+
+def main() -> None:
+    """Run the command that the arguments name."""
+    commands = {"run": _run, "demo": _demo, "gate": _gate}
+    parser = argparse.ArgumentParser(prog="bench")
+    parser.add_argument("command", choices=commands)
+    for option in ("--kernel", "--dma", "--case", "--driver"):
+        parser.add_argument(option, type=_words, default=[])
+    parser.add_argument("--jobs", type=_jobs, default=host.JOBS)
+    parser.add_argument("--profile", type=_switch, default=False)
+    args = parser.parse_args()
+    commands[args.command](args)
+
+
+if __name__ == "__main__":
+    main()

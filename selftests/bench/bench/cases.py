@@ -1,0 +1,206 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What is measured."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+DRIVERS = ("stock", "bulk", "dpdk")
+FLAGS = (
+    "page-pool",
+    "dma-retain",
+    "dma-direct",
+    "dma-sg",
+    "xdp-tx-bulk",
+    "xdp-return-bulk",
+    "xdp-recycle",
+    "xdp-rings",
+)
+BURSTS = (1, 4, 16)
+QUEUES = (1, 2, 4, 16)
+SIZES = (60, 128, 256, 512, 1024)
+MAX_COPYBREAK = 1024
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The part of a case that the guest program gets."""
+
+    path: str  # where the frames go: see guest/main.c
+    frames: int = 8192  # in the window
+    warmup: int = 4096  # before it
+    len: int = 60
+    len_max: int | None = None  # mix the lengths from len to this
+    burst: int | None = None  # frames every interval_us; None is overload
+    interval_us: int | None = None
+    ring: int = 512
+    queues: int = 1
+    flag_off: str | None = None
+    tx_copybreak: int | None = None
+    rx_copybreak: int | None = None
+    crossed: bool = False  # Tx completes on another CPU
+    shuffled: bool = False  # free pages are not adjacent
+    lines: bool = False  # count cache lines too
+    memory: bool = False  # then see how much memory the port holds
+
+
+@dataclass(frozen=True)
+class Case:
+    """A row of the benchmark, and where it runs unless told otherwise."""
+
+    name: str
+    title: str
+    settings: Settings
+    dma: tuple[str, ...] = ("none", "lazy")
+    drivers: tuple[str, ...] = ("stock", "bulk")
+    cpus: int = 1
+
+
+def _long(path: str, length: int = 60) -> Settings:
+    return Settings(path, frames=32768, warmup=8192, len=length, lines=True)
+
+
+def _polls(path: str) -> Settings:
+    """Full polls, with time between them for a second task or CPU to run."""
+    return Settings(path, frames=4096, warmup=2048, burst=64, interval_us=1000)
+
+
+_MODES = ("none", "lazy", "strict", "swiotlb")
+_WITH_PT = (*_MODES, "pt")
+_OURS = ("bulk",)
+
+DROP = Case("drop", "XDP_DROP", _long("drop"), _MODES)
+TX = Case("tx", "XDP_TX", _long("tx"), _MODES, DRIVERS)
+REDIRECT = Case("redirect", "Redirect", _long("redirect"), _WITH_PT)
+LARGE = Case("redirect-1514", "Redirect, 1514 bytes", _long("redirect", 1514), _WITH_PT)
+RECEIVE = Case("receive", "Stack: UDP receive", Settings("receive"), _MODES)
+FORWARD = Case("forward", "Stack: IPv4 forwarding", Settings("forward"), _MODES)
+
+HEADLINE = (DROP, TX, REDIRECT, LARGE, RECEIVE, FORWARD)
+
+OTHER_PATHS = (
+    Case("cpumap", "Redirect to a cpumap", _polls("cpumap")),
+    Case("veth", "Redirect to a veth", _polls("veth")),
+    Case("xsk-copy", "AF_XDP, copy mode", _polls("xsk-copy")),
+    Case("xsk-zero-copy", "AF_XDP, zero-copy", _polls("xsk-zero-copy")),
+    Case("tcp", "TCP stream, both ends", Settings("tcp"), ("none", "lazy", "swiotlb")),
+)
+
+LIGHT_LOAD = tuple(
+    Case(
+        f"{case.name}-burst{burst}",
+        f"{case.title}, {burst} a poll",
+        Settings(case.settings.path, 1024, 1024, burst=burst, interval_us=200),
+    )
+    for case in (DROP, TX, REDIRECT, RECEIVE, FORWARD)
+    for burst in BURSTS
+)
+
+_TX = Settings("tx", lines=True)
+_REDIRECT = Settings("redirect", lines=True)
+_LARGE = replace(_REDIRECT, len=1514)
+
+UNFLATTERING = (
+    Case("tx-rewrite", "XDP_TX, rewriting headers", replace(_TX, path="rewrite")),
+    Case("tx-mixed", "XDP_TX, 60 to 1514 bytes", replace(_TX, len_max=1514)),
+    Case(
+        "redirect-mixed", "Redirect, 60 to 1514 bytes", replace(_REDIRECT, len_max=1514)
+    ),
+    Case(
+        "foreign", "Redirect from another driver", Settings("foreign", frames=32768)
+    ),
+    Case(
+        "foreign-1514",
+        "Redirect from another driver, 1514 bytes",
+        Settings("foreign", frames=32768, len=1514),
+    ),
+    Case(
+        "redirect-1514-shuffled",
+        "Redirect, 1514 bytes, shuffled pages",
+        replace(_LARGE, shuffled=True),
+    ),
+    *(
+        Case(
+            f"{case.name}-ring4096",
+            f"{case.title}, 4096-entry rings",
+            Settings(case.settings.path, warmup=16384, ring=4096, lines=True),
+        )
+        for case in (TX, REDIRECT)
+    ),
+)
+
+MANY_CPUS = (
+    *(
+        Case(
+            f"{case.name}-{place}-cpu",
+            f"{case.title}, completed on {words} CPU",
+            replace(_polls(case.settings.path), crossed=place == "other", lines=True),
+            cpus=max(QUEUES),
+        )
+        for case in (TX, REDIRECT)
+        for place, words in (("same", "the same"), ("other", "another"))
+    ),
+    *(
+        Case(
+            f"tx-queues{queues}",
+            f"XDP_TX, queues: {queues}",
+            Settings("tx", frames=32768, warmup=16384, queues=queues),
+            cpus=max(QUEUES),
+        )
+        for queues in QUEUES
+    ),
+)
+
+FLAG_BASES = (TX, REDIRECT, LARGE)
+FLAGS_OFF = tuple(
+    Case(
+        f"{case.name}-no-{flag}",
+        f"{case.title}, {flag} off",
+        Settings(case.settings.path, len=case.settings.len, flag_off=flag),
+        drivers=_OURS,
+    )
+    for flag in FLAGS
+    for case in FLAG_BASES
+)
+
+
+def _sweep(case: Case, dma: str) -> Iterator[Case]:
+    """Each size on stock, and on ours with the copy forced off and on."""
+    for size in SIZES:
+        name, title = f"{case.name}-size{size}", f"{case.title}, {size} bytes"
+        base = Settings(case.settings.path, frames=2048, warmup=2048, len=size)
+        yield Case(name, title, base, (dma,), ("stock",))
+        for word, limit in (("uncopied", 0), ("copied", MAX_COPYBREAK)):
+            settings = (
+                replace(base, rx_copybreak=limit)
+                if case is RECEIVE
+                else replace(base, tx_copybreak=limit)
+            )
+            yield Case(f"{name}-{word}", f"{title}, {word}", settings, (dma,), _OURS)
+
+
+SWEEPS = (*_sweep(REDIRECT, "lazy"), *_sweep(FORWARD, "lazy"), *_sweep(RECEIVE, "none"))
+
+MEMORY = tuple(
+    Case(
+        f"{case.name}-memory",
+        f"Memory after {words}",
+        Settings(case.settings.path, frames=2048, warmup=2048, memory=True),
+        ("none",),
+    )
+    for case, words in ((DROP, "XDP_DROP"), (TX, "XDP_TX"), (RECEIVE, "UDP receive"))
+)
+
+ALL = {
+    case.name: case
+    for group in (
+        HEADLINE,
+        OTHER_PATHS,
+        LIGHT_LOAD,
+        UNFLATTERING,
+        MANY_CPUS,
+        FLAGS_OFF,
+        SWEEPS,
+        MEMORY,
+    )
+    for case in group
+}

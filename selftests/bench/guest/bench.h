@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The benchmark's guest program: sets each case up, runs it and checks it. */
+#ifndef BENCH_GUEST_H
+#define BENCH_GUEST_H
+
+#include "lib/ethtool.h"
+#include "lib/model.h"
+
+/* Frames arrive at the first port, and are redirected or routed to the other */
+enum { IN, OUT };
+
+#define IN_ADDRESS	"198.18.0.1"
+#define OUT_ADDRESS	"198.19.0.1"
+#define NEXT_HOP	"198.19.0.2"	/* where the source's frames are for */
+#define DISCARD_PORT	9
+#define KEEP_DEFAULT	(-1)
+
+/* One case. bench/cases.py describes the fields. */
+struct settings {
+	const char *name, *path, *flag_off;
+	int id, frames, warmup, len, len_max, burst, interval_us;
+	int ring, queues, tx_copybreak, rx_copybreak;
+	int crossed, shuffled, lines, memory;
+};
+
+extern struct port ports[MODEL_PORTS];
+
+/* main.c */
+void report(const char *field, long long value);
+
+/* setup.c */
+void setup_once(void);
+void setup_case(const struct settings *s, const char *program);
+void wait_for_links(void);
+
+/* programs.c */
+void programs_load(void);
+int program_fd(const char *name);
+/* Fill the one entry of @map until the case ends. */
+void program_target(const char *map, __u32 value);
+
+/* window.c */
+void symbols_save(const char *path);
+void counting_start(const struct settings *s);
+struct model_source source_for(const struct settings *s);
+void source_run(const struct model_source *source);
+void window_report(__u64 frames);
+void source_window_report(void);
+void expect_sent(int port, __u64 frames);
+
+/* memory.c */
+void shuffle_free_pages(void);
+long memory_of_port_kb(const struct port *port);
+
+/* A path sends the traffic, and fails unless all of it arrives. */
+void path_drop(const struct settings *s);		/* xdp.c */
+void path_tx(const struct settings *s);
+void path_redirect(const struct settings *s);
+void path_foreign(const struct settings *s);
+void path_receive(const struct settings *s);		/* stack.c */
+void path_cpumap(const struct settings *s);
+void path_veth(const struct settings *s);
+void path_forward(const struct settings *s);
+void path_tcp(const struct settings *s);		/* tcp.c */
+void path_xsk_copy(const struct settings *s);		/* xsk.c */
+void path_xsk_zero_copy(const struct settings *s);
+void path_testpmd(const struct settings *s);		/* testpmd.c */
+
+#endif

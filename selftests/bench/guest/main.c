@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * bench-guest SYMBOLS CASE...
+ *
+ * Saves the kernel's symbols to SYMBOLS and runs each CASE, a list such as
+ * "name=tx,id=1,path=tx,frames=8192". Prints KTAP, with what a case measured in
+ * lines of the form "# result ID FIELD VALUE".
+ */
+#include "bench.h"
+#include "lib/counters.h"
+
+#define NUMBER(field)	{ #field, offsetof(struct settings, field) }
+
+static const struct {
+	const char *key;
+	size_t offset;
+} numbers[] = {
+	NUMBER(id), NUMBER(frames), NUMBER(warmup), NUMBER(len),
+	NUMBER(len_max), NUMBER(burst), NUMBER(interval_us), NUMBER(ring),
+	NUMBER(queues), NUMBER(tx_copybreak), NUMBER(rx_copybreak),
+	NUMBER(crossed), NUMBER(shuffled), NUMBER(lines), NUMBER(memory),
+};
+
+static const struct path {
+	const char *name;
+	const char *program;
+	void (*run)(const struct settings *s);
+} paths[] = {
+	{ "drop", "drop", path_drop },
+	{ "tx", "tx", path_tx },
+	{ "rewrite", "rewrite", path_tx },
+	{ "redirect", "to_device", path_redirect },
+	{ "foreign", "to_device", path_foreign },
+	{ "cpumap", "to_cpu", path_cpumap },
+	{ "veth", "to_device", path_veth },
+	{ "xsk-copy", "to_socket", path_xsk_copy },
+	{ "xsk-zero-copy", "to_socket", path_xsk_zero_copy },
+	{ "receive", NULL, path_receive },
+	{ "forward", NULL, path_forward },
+	{ "tcp", NULL, path_tcp },
+};
+
+struct port ports[MODEL_PORTS];
+static const struct settings *running;
+
+void report(const char *field, long long value)
+{
+	note("result %d %s %lld", running->id, field, value);
+}
+
+static int *number_field(struct settings *s, const char *key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		if (!strcmp(key, numbers[i].key))
+			return (int *)((char *)s + numbers[i].offset);
+	fail("there is no setting \"%s\"", key);
+}
+
+static void parse(struct settings *s, char *text)
+{
+	*s = (struct settings){ .name = "", .path = "",
+				.tx_copybreak = KEEP_DEFAULT,
+				.rx_copybreak = KEEP_DEFAULT };
+	while (text) {
+		char *value = strsep(&text, ",");
+		char *key = strsep(&value, "=");
+
+		if (!value)
+			fail("the setting \"%s\" has no value", key);
+		if (!strcmp(key, "name"))
+			s->name = value;
+		else if (!strcmp(key, "path"))
+			s->path = value;
+		else if (!strcmp(key, "flag_off"))
+			s->flag_off = value;
+		else
+			*number_field(s, key) = atoi(value);
+	}
+}
+
+static const struct path *find_path(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		if (!strcmp(name, paths[i].name))
+			return &paths[i];
+	fail("there is no path \"%s\"", name);
+}
+
+static void report_tiers(struct counters *before[MODEL_PORTS])
+{
+	static const char * const tiers[] = {
+		"tx_xdp_retained", "tx_xdp_direct", "tx_xdp_copy", "tx_xdp_sg",
+		"tx_xdp_single",
+	};
+	struct counters *after[] = { counters_read(&ports[IN]),
+				     counters_read(&ports[OUT]) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tiers); i++) {
+		__u64 frames = 0;
+
+		for (int p = 0; p < MODEL_PORTS; p++)
+			frames += counters_sum(after[p], tiers[i]) -
+				  counters_sum(before[p], tiers[i]);
+		report(tiers[i], frames);
+	}
+}
+
+static void run_on_kernel_driver(const struct settings *s)
+{
+	const struct path *path = find_path(s->path);
+	struct counters *before[MODEL_PORTS];
+
+	setup_case(s, path->program);
+	for (int p = 0; p < MODEL_PORTS; p++)
+		before[p] = counters_read(&ports[p]);
+	path->run(s);
+	if (flag_bit(&ports[IN], "page-pool"))
+		report_tiers(before);
+	if (s->memory)
+		report("memory_kb", memory_of_port_kb(&ports[IN]));
+}
+
+static bool is_testpmd(const struct settings *s)
+{
+	return !strcmp(s->path, "testpmd");
+}
+
+static void run_case(long arg)
+{
+	running = (const struct settings *)arg;
+	for (int p = 0; p < MODEL_PORTS; p++) {
+		model_restore(p);
+		model_set(p, MODEL_WIRE, MODEL_WIRE_SINK);
+	}
+	if (is_testpmd(running))
+		path_testpmd(running);
+	else
+		run_on_kernel_driver(running);
+}
+
+int main(int argc, char **argv)
+{
+	struct settings *cases = calloc(argc, sizeof(*cases));
+	char *no_arguments[] = { argv[0], NULL };
+
+	if (argc < 3 || !cases)
+		fail("usage: %s SYMBOLS CASE...", argv[0]);
+	if (!model_present())
+		fail("the benchmark runs only in the test VM");
+
+	for (int i = 0; i < argc - 2; i++) {
+		parse(&cases[i], argv[i + 2]);
+		ktap_add(run_case, (long)&cases[i], "%s", cases[i].name);
+	}
+	if (!is_testpmd(cases))
+		setup_once();
+	symbols_save(argv[1]);
+	return ktap_run(1, no_arguments);
+}

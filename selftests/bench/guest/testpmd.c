@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * DPDK's testpmd in its "io" mode on the first port, which sends every frame
+ * back as XDP_TX does. The caller has bound that port to vfio-pci.
+ */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "bench.h"
+
+#define READY		"Press enter to exit"
+#define STEP_MS		1
+
+/* Its main thread sleeps on standard input, so two lcores can share a CPU. */
+static const char command[] =
+	"exec stdbuf -oL dpdk-testpmd --lcores 0@0,1@0 -a $NETIF_PCI -m 32 "
+	"--in-memory --no-telemetry -- --total-num-mbufs 4096 "
+	"--forward-mode io --port-topology loop --rxd %d --txd %d "
+	"--no-lsc-interrupt --no-flush-rx --no-mlockall";
+
+static void stop(void *pid)
+{
+	kill((long)pid, SIGKILL);
+	waitpid((long)pid, NULL, 0);
+}
+
+static FILE *start(const struct settings *s)
+{
+	int input[2], output[2];
+	char *line;
+	pid_t pid;
+
+	must(asprintf(&line, command, s->ring, s->ring), "asprintf");
+	must(pipe(input), "pipe");
+	must(pipe(output), "pipe");
+	pid = must(fork(), "fork");
+	if (!pid) {
+		dup2(input[0], STDIN_FILENO);
+		dup2(output[1], STDOUT_FILENO);
+		execl("/bin/sh", "sh", "-c", line, NULL);
+		_exit(127);
+	}
+	defer(stop, (void *)(long)pid);
+	free(line);
+	close(output[1]);
+	return fdopen(output[0], "r");
+}
+
+static void wait_until_forwarding(FILE *output)
+{
+	char line[256];
+
+	while (fgets(line, sizeof(line), output)) {
+		if (strstr(line, READY))
+			return;
+		context("its last line: %s", line);
+	}
+	fail("testpmd ended before it forwarded");
+}
+
+/*
+ * testpmd spins, so here a long sleep is not free. This one is long enough for
+ * the window at 250 instructions a frame, and short steps follow.
+ */
+static void run(const struct model_source *source)
+{
+	__u64 deadline = now_ms() + 1000;
+
+	model_start(IN, source);
+	usleep(source->count / 4);
+	while (model_counters(IN).tx_wire < source->count &&
+	       now_ms() < deadline)
+		sleep_ms(STEP_MS);
+}
+
+void path_testpmd(const struct settings *s)
+{
+	struct model_source source = source_for(s);
+
+	wait_until_forwarding(start(s));
+	counting_start(s);
+	run(&source);
+	source_window_report();
+	expect_sent(IN, source.count);
+}

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# The benchmark's guest program, and its plugin for the QEMU in QEMU_SOURCE.
+
+PROGS += bench-guest
+bench-guest_SRCS := $(filter-out %.bpf.c,$(wildcard bench/guest/*.c))
+bench-guest_LIBS := -lxdp
+BPF_SRCS += bench/guest/bench.bpf.c
+
+$(O)/bench-plugin.so: $(wildcard bench/plugin/* bench/*.h vm/model/*.h)
+	@mkdir -p $(@D)
+	@echo "  CC      selftests/bench/plugin"
+	@$(CC) $(ALL_CFLAGS) -shared -fPIC -fvisibility=hidden \
+		-isystem $(QEMU_SOURCE)/include/qemu -o $@ $(filter %.c,$^) \
+		$$(pkg-config --cflags --libs glib-2.0)
