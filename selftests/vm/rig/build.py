@@ -38,5 +38,5 @@ def module(kernel: Kernel) -> Path:
 
 def selftests() -> Path:
     """Bring the test programs up to date; return their folder."""
-    _make("the selftests", ["-C", "selftests", f"O={SELFTESTS}"])
+    _make("the selftests", ["-k", "-C", "selftests", f"O={SELFTESTS}"])
     return SELFTESTS

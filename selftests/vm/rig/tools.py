@@ -66,7 +66,7 @@ def _bootstrap(root: Path) -> None:
     no_daemons.chmod(0o755)
 
 
-def _sandbox() -> list[str | Path]:
+def sandbox() -> list[str | Path]:
     """bubblewrap's options for any use of the root, after those for /."""
     options: list[str | Path] = ["--dev", "/dev", "--proc", "/proc"]
     options += ["--unshare-pid", "--die-with-parent", "--clearenv"]
@@ -88,7 +88,7 @@ def _sandbox() -> list[str | Path]:
 def _install(packages: set[str]) -> None:
     cache.say(f"installing {len(packages)} packages into the tools root")
     (ROOT / "etc/hosts").touch()
-    enter = ["bwrap", "--bind", ROOT, "/", *_sandbox(), "--chdir", "/"]
+    enter = ["bwrap", "--bind", ROOT, "/", *sandbox(), "--chdir", "/"]
     enter += ["--setenv", "DEBIAN_FRONTEND", "noninteractive", "--"]
     script = ["sh", "-ec", INSTALL, "sh", *sorted(packages)]
     try:
@@ -134,7 +134,7 @@ def wrap(
     for parent in {Path(*path.parts[:3]) for path in shared}:
         if parent.parts[1] in ("usr", "var"):
             line += ["--tmpfs", parent]
-    line += _sandbox()
+    line += sandbox()
     for path in shared:
         line += ["--bind", path, path]
     return [*line, "--chdir", cwd or cache.REPO, *options, "--", *command]
