@@ -165,7 +165,7 @@ int model_port(const char *ifname)
  * Takes the mailbox until the result is closed. flock() excludes other opens
  * of a file, so a fresh one also keeps out threads and forked children.
  */
-static int lock(void)
+static int take_mailbox(void)
 {
 	int fd;
 
@@ -183,19 +183,19 @@ static int lock(void)
 static void ring(int port, enum model_command command)
 {
 	mailbox->port = port;
-	mailbox->error = ENODEV;
+	mailbox->error = -ENODEV;
 	__atomic_store_n(doorbell, command, __ATOMIC_RELEASE);
 	/* The device has written its answer by the time the store retires. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 	if (mailbox->error)
 		errx(1, "model: port %d refuses command %d: %s", port, command,
-		     strerror(mailbox->error));
+		     strerror(-mailbox->error));
 }
 
 static void put(int port, enum model_command command, const void *in,
 		size_t size)
 {
-	int fd = lock();
+	int fd = take_mailbox();
 
 	if (size)
 		memcpy(&mailbox->source, in, size);
@@ -205,7 +205,7 @@ static void put(int port, enum model_command command, const void *in,
 
 static void get(int port, enum model_command command, void *out, size_t size)
 {
-	int fd = lock();
+	int fd = take_mailbox();
 
 	ring(port, command);
 	memcpy(out, &mailbox->window, size);
@@ -260,7 +260,7 @@ bool model_wait(int port, unsigned int timeout_ms)
 
 void model_inject(int port, const void *frame, size_t len)
 {
-	int fd = lock();
+	int fd = take_mailbox();
 
 	if (len > MODEL_MAX_FRAME)
 		errx(1, "model: cannot inject %zu bytes, only %d", len,
@@ -278,7 +278,7 @@ void model_sink(int port, const struct model_sink *sink)
 
 size_t model_last_frame(int port, void *buf, size_t size)
 {
-	int fd = lock();
+	int fd = take_mailbox();
 	size_t len;
 
 	ring(port, MODEL_CMD_LAST_FRAME);

@@ -11,7 +11,7 @@
 #include "lib/model.h"
 
 #define EXIT_USAGE	2
-#define DEFAULT_WAIT_S	60
+#define WAIT_S		60
 
 static const char usage[] =
 "usage: nicctl PORT COMMAND [ARGUMENT...]    PORT is 0, 1 or an interface\n"
@@ -39,7 +39,7 @@ struct key {
 	const char *words[4];
 };
 
-static long long number(const char *text, long long min, long long max)
+static long long to_integer(const char *text, long long min, long long max)
 {
 	long long value;
 	char *end;
@@ -66,13 +66,13 @@ static void store(const struct key *key, const char *text)
 
 	switch (key->kind) {
 	case NUMBER:
-		*(__u32 *)key->value = number(text, 0, UINT_MAX);
+		*(__u32 *)key->value = to_integer(text, 0, UINT_MAX);
 		break;
 	case WIDE:
-		*(__u64 *)key->value = number(text, 0, LLONG_MAX);
+		*(__u64 *)key->value = to_integer(text, 0, LLONG_MAX);
 		break;
 	case SIGNED:
-		*(__s32 *)key->value = number(text, SHRT_MIN, SHRT_MAX);
+		*(__s32 *)key->value = to_integer(text, SHRT_MIN, SHRT_MAX);
 		break;
 	case WORD:
 		*(__u32 *)key->value = word(key, text);
@@ -175,13 +175,13 @@ static void sink(int port, char **args)
 
 static void wait_for_source(int port, char **args)
 {
-	int seconds = *args ? number(*args, 0, INT_MAX / 1000) : DEFAULT_WAIT_S;
+	int seconds = *args ? to_integer(*args, 0, INT_MAX / 1000) : WAIT_S;
 
 	if (!model_wait(port, seconds * 1000))
 		errx(1, "the source is still running after %d s", seconds);
 }
 
-static __u64 counter(const struct model_counters *c, const char *name)
+static __u64 value_of(const struct model_counters *c, const char *name)
 {
 	for (int i = 0; model_counter_name(i); i++)
 		if (!strcmp(model_counter_name(i), name))
@@ -198,7 +198,7 @@ static void counters(int port, char **args)
 			printf("%s %llu\n", model_counter_name(i),
 			       model_counter_value(&c, i));
 	for (; *args; args++)
-		printf("%llu\n", counter(&c, *args));
+		printf("%llu\n", value_of(&c, *args));
 }
 
 static void last(int port)

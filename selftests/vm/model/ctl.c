@@ -5,7 +5,7 @@
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 
-QEMU_BUILD_BUG_ON(sizeof(struct model_mailbox) > MODEL_MAILBOX_SIZE);
+G_STATIC_ASSERT(sizeof(struct model_mailbox) <= MODEL_MAILBOX_SIZE);
 
 struct ctl {
 	PCIDevice pci;
@@ -19,7 +19,7 @@ static int set_knob(struct nic *n, u32 knob, u32 value)
 	bool is_number = knob == MODEL_TX_LAG_US || knob == MODEL_PROVOKE;
 
 	if (knob >= MODEL_KNOBS || (value > 1 && !is_number))
-		return EINVAL;
+		return -EINVAL;
 	if (n->knob[knob] == value)
 		return 0;
 	n->knob[knob] = value;
@@ -60,7 +60,7 @@ static int inject(struct nic *n, const u8 *data, u32 len)
 	u8 frame[MODEL_MAX_FRAME] = {};
 
 	if (len < ETH_HLEN || len > MODEL_MAX_FRAME)
-		return EINVAL;
+		return -EINVAL;
 	memcpy(frame, data, len);
 	rx_frame(n, frame, MAX(len, MODEL_MIN_FRAME), false);
 	return 0;
@@ -104,7 +104,7 @@ static int execute(struct nic *n, u32 command, struct model_mailbox *box)
 		box->window = *window_result();
 		return 0;
 	}
-	return ENOTTY;
+	return -ENOTTY;
 }
 
 static void doorbell_write(void *opaque, hwaddr offset, u64 command,
@@ -117,7 +117,7 @@ static void doorbell_write(void *opaque, hwaddr offset, u64 command,
 	if (port < MODEL_PORTS && nic_ports[port])
 		box->error = execute(nic_ports[port], command, box);
 	else
-		box->error = ENODEV;
+		box->error = -ENODEV;
 }
 
 static u64 doorbell_read(void *opaque, hwaddr offset, unsigned int size)
@@ -170,7 +170,7 @@ static const TypeInfo types[] = {
 		.parent = TYPE_PCI_DEVICE,
 		.instance_size = sizeof(struct ctl),
 		.class_init = ctl_class_init,
-		.interfaces = (InterfaceInfo[]){
+		.interfaces = (InterfaceInfo[]) {
 			{ INTERFACE_CONVENTIONAL_PCI_DEVICE }, { }
 		},
 	},

@@ -103,11 +103,11 @@ enum model_wire {
 
 enum model_violation {
 	MODEL_BAD_WTHRESH,	/* a frame without RS while WTHRESH is not 0 */
-	MODEL_BAD_RS_GAP,	/* over 40 descriptors from one RS to the next */
+	MODEL_BAD_RS_GAP,	/* over 40 descriptors between two RS */
 	MODEL_BAD_RUNT,		/* a frame under 17 bytes */
 	MODEL_BAD_DESC_CHANGED,	/* a descriptor changed behind the tail */
 	MODEL_BAD_DMA,		/* refused by the IOMMU, or not to RAM */
-	MODEL_BAD_TX_DESC,	/* wrong type or length, or an oversized frame */
+	MODEL_BAD_TX_DESC,	/* malformed, or an oversized frame */
 	MODEL_BAD_PAYLEN,	/* PAYLEN disagrees with the buffers */
 	MODEL_BAD_CONTEXT,	/* an offload without a fitting context */
 	MODEL_BAD_TAIL,		/* outside the ring, past the head, mid-frame */
@@ -200,7 +200,7 @@ enum model_command {
 
 struct model_mailbox {
 	__u32 port;
-	__u32 error;		/* out: 0 or an errno value */
+	__s32 error;		/* out: 0 or a negative errno */
 	union {
 		struct model_source source;
 		struct model_sink sink;

@@ -9,7 +9,7 @@ void violation(struct nic *n, enum model_violation kind, const char *fmt, ...)
 {
 	static u32 lines[MODEL_VIOLATIONS];
 	bool provoked = n->knob[MODEL_PROVOKE] & BIT(kind);
-	g_autofree char *text = NULL;
+	char text[256];
 	va_list args;
 
 	n->count.violations++;
@@ -19,7 +19,7 @@ void violation(struct nic *n, enum model_violation kind, const char *fmt, ...)
 	lines[kind]++;
 
 	va_start(args, fmt);
-	text = g_strdup_vprintf(fmt, args);
+	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 	fprintf(stderr, "ixgbe-model: VIOLATION on port %u: %s\n", n->port,
 		text);

@@ -204,7 +204,7 @@ int source_start(struct nic *n, const struct model_source *wanted)
 
 	fill_defaults(n, &set);
 	if (!valid(&set))
-		return EINVAL;
+		return -EINVAL;
 
 	source_stop(n);
 	*s = (struct source){

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Drives $NETIF's registers and its first pair of queues from user space, so that
+ * a test can do what no sound driver would.
+ */
+#ifndef SELFTESTS_BARE_H
+#define SELFTESTS_BARE_H
+
+#include "lib/ktap.h"
+#include "lib/model.h"
+#include "vm/model/regs.h"
+
+#define BIT_ULL(nr)	(1ULL << (nr))
+#define SLOTS		64
+#define RXQ(field)	(RX_BLOCKS_LOW + (field))
+#define TXQ(field)	(TX_BLOCKS + (field))
+
+struct desc {
+	__u64 lo;
+	__u64 hi;
+};
+
+struct bare_ring {
+	struct desc *desc;
+	__u8 *buffer[SLOTS];
+	unsigned int tail;
+};
+
+extern struct bare_ring rx, tx;
+extern int nic;
+
+/*
+ * Starts a case: a freshly reset port with link, a promiscuous receiver with
+ * 2 KB buffers but none armed, and a transmitter that ends in the sink.
+ */
+void bare_setup(void);
+
+__u32 reg_read(__u32 offset);
+void reg_write(__u32 offset, __u32 value);
+void config_write(unsigned int offset, __u16 value);
+struct model_counters counted(void);
+
+/* Gives the port @count more Rx buffers. */
+void rx_arm(unsigned int count);
+
+/* Each fills the next Tx slot; tx_kick() writes the tail. */
+struct desc *tx_put(const void *data, unsigned int len, __u64 bits);
+struct desc *tx_frame(unsigned int len, __u64 bits);
+void tx_context(__u64 lo, __u64 hi);
+void tx_kick(void);
+
+static inline __u64 paylen(__u64 len)
+{
+	return len << TXD_PAYLEN_SHIFT;
+}
+
+void add_police_cases(void);
+void add_receive_cases(void);
+void add_transmit_cases(void);
+
+#endif

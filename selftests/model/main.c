@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tests of the emulated 82599 itself, on which every other test relies */
+#include "bare.h"
+
+int main(int argc, char **argv)
+{
+	add_police_cases();
+	add_receive_cases();
+	add_transmit_cases();
+	return ktap_run(argc, argv);
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each rule that the model polices. A case first goes as far as the rule
+ * allows, then one step further, and exactly that violation must be counted.
+ */
+#include "bare.h"
+
+#define NOT_RAM		0xfec00000	/* the I/O APIC */
+
+static enum model_violation expected;
+
+static void from_now_on_wrong(void)
+{
+	CHECK_EQ(counted().violations, 0);
+	model_set(nic, MODEL_PROVOKE, BIT(expected));
+}
+
+static void receive_one(void)
+{
+	model_start(nic, &(struct model_source){
+		.count = 1, .pace = MODEL_PACE_TIMED, .burst = 1,
+		.interval_us = 1,
+	});
+}
+
+static void sparse_rs_with_wthresh(void)
+{
+	reg_write(TXQ(Q_CTL), Q_CTL_ENABLE | BIT(16));
+	tx_frame(60, TXD_RS);
+	tx_kick();
+	from_now_on_wrong();
+	tx_frame(60, 0);
+	tx_frame(60, TXD_RS);
+}
+
+static void rs_after(int descriptors)
+{
+	while (--descriptors)
+		tx_frame(60, 0);
+	tx_frame(60, TXD_RS);
+	tx_kick();
+}
+
+static void rs_gap(void)
+{
+	rs_after(40);
+	from_now_on_wrong();
+	rs_after(41);
+}
+
+static void runt(void)
+{
+	tx_frame(17, TXD_RS);
+	tx_kick();
+	from_now_on_wrong();
+	tx_frame(16, TXD_RS);
+}
+
+static void tx_changed_before_sending(void)
+{
+	struct desc *d = tx_frame(60, 0);
+
+	model_set(nic, MODEL_TX_STALL, 1);
+	tx_kick();
+	from_now_on_wrong();
+	d->hi |= TXD_RS;
+	model_set(nic, MODEL_TX_STALL, 0);
+}
+
+static void tx_changed_after_sending(void)
+{
+	struct desc *d = tx_frame(60, 0);
+
+	tx_kick();
+	from_now_on_wrong();
+	d->hi |= TXD_RS;
+	tx_frame(60, TXD_RS);
+}
+
+static void rx_changed(void)
+{
+	rx_arm(2);
+	receive_one();
+	from_now_on_wrong();
+	rx.desc[1].lo += 64;
+	receive_one();
+}
+
+static void dma_read(void)
+{
+	from_now_on_wrong();
+	tx_frame(60, TXD_RS)->lo = NOT_RAM;
+}
+
+static void dma_write(void)
+{
+	rx.desc[0].lo = NOT_RAM;
+	reg_write(RXQ(Q_TAIL), 1);
+	from_now_on_wrong();
+	receive_one();
+}
+
+static void empty_buffer(void)
+{
+	from_now_on_wrong();
+	tx_put("", 0, paylen(60));
+	tx_frame(60, TXD_RS);
+}
+
+static void oversized_buffer(void)
+{
+	from_now_on_wrong();
+	tx_frame(60, TXD_RS)->hi += 16 * 1024;
+}
+
+static void rs_inside_frame(void)
+{
+	from_now_on_wrong();
+	tx_put("head", 4, paylen(64) | TXD_RS);
+	tx_frame(60, TXD_RS);
+}
+
+static void wrong_paylen(void)
+{
+	tx_put("head", 4, paylen(64));
+	tx_frame(60, TXD_RS);
+	tx_kick();
+	from_now_on_wrong();
+	tx_put("head", 4, paylen(4));
+	tx_frame(60, TXD_RS);
+}
+
+static void no_context(void)
+{
+	tx_context(0, 0);
+	tx_frame(60, TXD_RS | TXD_VLE);
+	tx_kick();
+	from_now_on_wrong();
+	tx_frame(60, TXD_RS | TXD_VLE | TXD_SLOT);
+}
+
+static void checksum_outside_frame(void)
+{
+	tx_context(14 << 9 | 40, 0);
+	tx_frame(62, TXD_RS | TXD_TXSM);
+	tx_kick();
+	from_now_on_wrong();
+	tx_frame(61, TXD_RS | TXD_TXSM);
+}
+
+static void tail_outside(void)
+{
+	from_now_on_wrong();
+	reg_write(TXQ(Q_TAIL), SLOTS);
+}
+
+static void tail_past_head(void)
+{
+	rx_arm(SLOTS - 1);
+	from_now_on_wrong();
+	rx_arm(1);
+}
+
+static void tail_inside_frame(void)
+{
+	from_now_on_wrong();
+	tx_put("head", 4, paylen(64));
+}
+
+static void ring_moved(void)
+{
+	from_now_on_wrong();
+	reg_write(TXQ(Q_LEN), 128);
+}
+
+static void no_buffer_size(void)
+{
+	rx_arm(1);
+	reg_write(RXQ(Q_SRRCTL), SRRCTL_ONE_BUFFER);
+	from_now_on_wrong();
+	receive_one();
+}
+
+#define RULE(function, kind) { #function, function, MODEL_BAD_##kind }
+
+static const struct {
+	const char *name;
+	void (*misbehave)(void);
+	enum model_violation kind;
+} rules[] = {
+	RULE(sparse_rs_with_wthresh, WTHRESH),
+	RULE(rs_gap, RS_GAP),
+	RULE(runt, RUNT),
+	RULE(tx_changed_before_sending, DESC_CHANGED),
+	RULE(tx_changed_after_sending, DESC_CHANGED),
+	RULE(rx_changed, DESC_CHANGED),
+	RULE(dma_read, DMA),
+	RULE(dma_write, DMA),
+	RULE(empty_buffer, TX_DESC),
+	RULE(oversized_buffer, TX_DESC),
+	RULE(rs_inside_frame, TX_DESC),
+	RULE(wrong_paylen, PAYLEN),
+	RULE(no_context, CONTEXT),
+	RULE(checksum_outside_frame, CONTEXT),
+	RULE(tail_outside, TAIL),
+	RULE(tail_past_head, TAIL),
+	RULE(tail_inside_frame, TAIL),
+	RULE(ring_moved, RING),
+	RULE(no_buffer_size, RING),
+};
+
+static void rule_fires(long i)
+{
+	bare_setup();
+	expected = rules[i].kind;
+	rules[i].misbehave();
+	tx_kick();
+	CHECK_EQ(counted().violation[expected], 1);
+	CHECK_EQ(counted().violations, 1);
+}
+
+void add_police_cases(void)
+{
+	for (int i = 0; i < ARRAY_SIZE(rules); i++)
+		ktap_add(rule_fires, i, "police.%s", rules[i].name);
+}
