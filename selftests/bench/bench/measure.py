@@ -21,6 +21,11 @@ PLUGIN = PROGRAMS / "bench-plugin.so"
 KERNEL_ARGS = (
     "nokaslr",
     "spectre_v2=retpoline",
+    # Shortens the busy waits of a port's reset, which take seconds to emulate.
+    "lpj=4000",
+    # These save a fifth of the boot, and no frame comes near them.
+    "initcall_blacklist=jent_mod_init,trace_eval_init",
+    "rodata=off",
     # An idle guest's clock jumps ahead, so a wait for the disk can take minutes.
     "sysctl.kernel.hung_task_timeout_secs=0",
 )
