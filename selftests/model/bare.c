@@ -42,7 +42,7 @@ struct model_counters counted(void)
 	return model_counters(nic);
 }
 
-static void *map(size_t size, int flags, int fd)
+static void *shared(size_t size, int flags, int fd)
 {
 	void *p = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | flags,
 		       fd, 0);
@@ -64,7 +64,7 @@ static __u64 physical(const void *page)
 
 static void ring_alloc(struct bare_ring *ring)
 {
-	__u8 *pages = map((SLOTS + 1) * PAGE, MAP_ANONYMOUS | MAP_LOCKED, -1);
+	__u8 *pages = shared((SLOTS + 1) * PAGE, MAP_ANONYMOUS | MAP_LOCKED, -1);
 
 	memset(pages, 0, (SLOTS + 1) * PAGE);
 	ring->desc = (void *)pages;
@@ -117,7 +117,7 @@ static void take_port(void)
 	ring_alloc(&tx);
 	driver_unbind(&port);
 	defer_to_exit(give_back, NULL);
-	bar = map(BAR0_SIZE, 0, open_attribute("resource0"));
+	bar = shared(BAR0_SIZE, 0, open_attribute("resource0"));
 }
 
 /* Whatever a case did, every frame must be on the model's books. */

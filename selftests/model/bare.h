@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Drives $NETIF's registers and its first pair of queues from user space, so that
- * a test can do what no sound driver would.
+ * Drives $NETIF's registers and its first pair of queues from user space, so
+ * that a test can do what no sound driver would.
  */
 #ifndef SELFTESTS_BARE_H
 #define SELFTESTS_BARE_H

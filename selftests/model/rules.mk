@@ -2,3 +2,7 @@
 PROGS += model_rules
 model_rules_SRCS := model/main.c model/bare.c model/police.c model/receive.c \
 	model/transmit.c
+
+EXTRA += $(O)/model_testpmd
+$(O)/model_testpmd: model/testpmd.sh
+	@install -D $< $@
