@@ -18,8 +18,8 @@ def _tools(args: argparse.Namespace) -> int:
     if args.kernel:
         command = ["env", *build.variables(kernels.get(args.kernel)), *command]
     here = Path.cwd()
-    shared = any(map(here.is_relative_to, (cache.REPO, cache.ROOT, "/tmp")))
-    os.execvp("bwrap", tools.wrap(command, here if shared else None))
+    shared = any(map(here.is_relative_to, (cache.REPO, cache.ROOT, Path("/tmp"))))
+    os.execvp("bwrap", tuple(tools.wrap(command, here if shared else None)))
 
 
 def _qemu(_: argparse.Namespace) -> int:
@@ -94,6 +94,8 @@ def _test(args: argparse.Namespace) -> int:
     qemu.binary()
     module = build.module_path(kernel)
     jobs = {b.name: suite.boot_job(b, kernel, module, programs) for b in boots}
+    if choice == plan.Choice(kernels.DEFAULT):
+        jobs["rig"] = suite.own_tests
     jobs |= {path.stem: _file_job(path) for path in args.also}
     return suite.run(jobs)
 
@@ -141,9 +143,7 @@ def _parser() -> argparse.ArgumentParser:
     command = add("tools", _tools, "run a command in the tools root")
     command.add_argument("--kernel", help="set KDIR and STOCK for this one")
     command.add_argument("command", nargs=argparse.REMAINDER)
-    add("kernel", _kernel, "fetch a kernel and print its paths").add_argument(
-        "series"
-    )
+    add("kernel", _kernel, "fetch a kernel and print its paths").add_argument("series")
     add("qemu", _qemu, "build QEMU with the model and print its path")
     add("python", None, "run a Python script, or -m MODULE, that uses the rig")
     return parser

@@ -16,8 +16,7 @@ REPO = VM.parents[1]
 BUILD = REPO / "build"
 ROOT = Path(
     os.environ.get("IXGBE_BULK_CACHE")
-    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    / "ixgbe-bulk"
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ixgbe-bulk"
 ).resolve()
 
 
@@ -41,6 +40,12 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def empty(folder: Path) -> None:
+    """Delete what is in a folder."""
+    for path in folder.iterdir():
+        remove(path)
 
 
 @contextmanager
@@ -95,8 +100,7 @@ def claim(folder: Path) -> Iterator[Path]:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 continue
-            for old in path.iterdir():
-                remove(old)
+            empty(path)
             yield path
             return
         finally:

@@ -41,9 +41,7 @@ def _failure(command: Command, status: int, text: str) -> RigError:
     if "bwrap" in words:
         words = words[words.index("--") + 1 :]
     tail = "\n".join(text.splitlines()[-TAIL_LINES:])
-    return RigError(
-        f"`{shlex.join(words)[:200]}` failed with status {status}:\n{tail}"
-    )
+    return RigError(f"`{shlex.join(words)[:200]}` failed with status {status}:\n{tail}")
 
 
 def output(command: Command, cwd: Path | None = None) -> str:
@@ -65,9 +63,7 @@ def _wait(process: "subprocess.Popen[str]", log: Path) -> None:
             cache.say(f"  {time.monotonic() - started:.0f} s: {last[:64]}")
 
 
-def run(
-    command: Command, cwd: Path | None = None, log: Path | None = None
-) -> None:
+def run(command: Command, cwd: Path | None = None, log: Path | None = None) -> None:
     """Run a command quietly; an error shows the end of its output.
 
     Give a long command a log: it then shows signs of life.

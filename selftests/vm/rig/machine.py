@@ -3,7 +3,6 @@
 
 import math
 import shlex
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -110,8 +109,7 @@ def _environment(machine: Machine, stock: Path) -> str:
         **machine.env,
     }
     return "".join(
-        f"export {name}={shlex.quote(value)}\n"
-        for name, value in variables.items()
+        f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()
     )
 
 
@@ -126,9 +124,7 @@ def _boot_files(machine: Machine, scratch: Path) -> list[str | Path]:
         files["job"].write_text(machine.command + "\n")
     initramfs = machine.initramfs or scratch / "initramfs"
     if not machine.initramfs:
-        *needed, stock = kmods.load_order(
-            kernel.modules, [*BOOT_MODULES, "ixgbe"]
-        )
+        *needed, stock = kmods.load_order(kernel.modules, [*BOOT_MODULES, "ixgbe"])
         disks.initramfs(needed, initramfs)
         files[f"modules/{kernel.release}"] = kernel.modules
         files["environment"] = scratch / "environment"
@@ -168,18 +164,18 @@ def run(machine: Machine, echo: bool = False) -> Result:
     check(machine.dma, machine.cpus, machine.possible_cpus)
     out = machine.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
-    cache.BUILD.mkdir(exist_ok=True)
     interactive = machine.command is None and not machine.initramfs
     arguments = [*KERNEL_ARGS, *DMA_MODES[machine.dma], *machine.kernel_args]
     if machine.possible_cpus:
         # Linux does not count CPUs that are absent: they must be there, unused.
         arguments.insert(0, f"maxcpus={machine.cpus}")
-    with tempfile.TemporaryDirectory(prefix=".boot-", dir=cache.BUILD) as name:
+    with cache.claim(cache.BUILD / "scratch" / "boot") as scratch:
         # TMPDIR is where QEMU keeps what the guest writes to its disks.
-        command: list[str | Path] = ["env", f"TMPDIR={name}", qemu.binary()]
-        command += [*_hardware(machine), *_boot_files(machine, Path(name))]
+        command: list[str | Path] = ["env", f"TMPDIR={scratch}", qemu.binary()]
+        command += [*_hardware(machine), *_boot_files(machine, scratch)]
         command += ["-append", " ".join(arguments), *machine.qemu_args]
         timeout = math.inf if interactive else machine.timeout
         said = session.run(command, out, timeout, echo, interactive)
+        cache.empty(scratch)
     problems = verdict.judge(said, machine.expected)
     return Result(**vars(said), problems=problems, out=out)

@@ -40,11 +40,6 @@ class Choice:
     cpus: int | None = None
     tests: str | None = None
 
-    @property
-    def whole(self) -> bool:
-        """Whether this is all that the plan has for the kernel."""
-        return self == Choice(self.kernel)
-
 
 def load(path: Path = PLAN) -> list[Boot]:
     """The plan's boots, checked."""

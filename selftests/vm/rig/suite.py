@@ -5,6 +5,8 @@ import dataclasses
 import os
 import re
 import shlex
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -84,9 +86,7 @@ def check_programs(boots: Sequence[Boot], programs: Path) -> None:
     )
     for name in (entry.split()[0] for boot in boots for entry in boot.run):
         if name not in known:
-            raise RigError(
-                f"no test program '{name}': choose from {', '.join(known)}"
-            )
+            raise RigError(f"no test program '{name}': choose from {', '.join(known)}")
 
 
 def boot_job(boot: Boot, kernel: Kernel, module: Path, programs: Path) -> Job:
@@ -113,6 +113,18 @@ def boot_job(boot: Boot, kernel: Kernel, module: Path, programs: Path) -> Job:
             return collect(boot.run, machine.run(spec))
 
     return job
+
+
+def own_tests() -> Report:
+    """The job that tests the rig itself."""
+    done = subprocess.run(
+        [sys.executable, cache.VM / "tests/run_all.py"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    return Report(ktap.parse(done.stdout, done.returncode))
 
 
 def _show(name: str, report: Report, seconds: float) -> None:

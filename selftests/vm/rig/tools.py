@@ -88,7 +88,8 @@ def sandbox() -> list[str | Path]:
 def _install(packages: set[str]) -> None:
     cache.say(f"installing {len(packages)} packages into the tools root")
     (ROOT / "etc/hosts").touch()
-    enter = ["bwrap", "--bind", ROOT, "/", *sandbox(), "--chdir", "/"]
+    enter: list[str | Path] = ["bwrap", "--bind", ROOT, "/", *sandbox()]
+    enter += ["--chdir", "/"]
     enter += ["--setenv", "DEBIAN_FRONTEND", "noninteractive", "--"]
     script = ["sh", "-ec", INSTALL, "sh", *sorted(packages)]
     try:

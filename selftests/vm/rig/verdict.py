@@ -38,9 +38,7 @@ class Transcript:
     seconds: float
 
 
-def _reports(
-    text: str, pattern: re.Pattern[str], expected: Sequence[str]
-) -> list[str]:
+def _reports(text: str, pattern: re.Pattern[str], expected: Sequence[str]) -> list[str]:
     return [
         line
         for line in text.splitlines()
@@ -54,8 +52,7 @@ def judge(run: Transcript, expected: Sequence[str] = ()) -> list[str]:
     if expected:
         expected = [*expected, "rig: tainted"]
     problems = [
-        f"kernel: {line}"
-        for line in _reports(run.console, KERNEL_REPORT, expected)
+        f"kernel: {line}" for line in _reports(run.console, KERNEL_REPORT, expected)
     ][:PROBLEMS_SHOWN]
     problems += _reports(run.qemu, QEMU_REPORT, expected)[:PROBLEMS_SHOWN]
     exits = EXIT.findall(run.console)
