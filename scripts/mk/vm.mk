@@ -14,7 +14,7 @@ rig-machine = $(call rig-option,KERNEL,kernel) $(call rig-option,DMA,dma) \
 # Keep make from expanding the guest's $NETIF and the like.
 unexport CMD
 
-.PHONY: module vm test
+.PHONY: module vm test test-upstream
 
 module: ## build ixgbe.ko for a VM kernel: KERNEL=6.1, 6.12 (default) or 7.3
 	@$(RIG) module $(call rig-option,KERNEL,kernel)
@@ -27,3 +27,8 @@ test: ## run the selftests in the VM: KERNEL, DMA, CPUS, BOOT, TESTS
 	@$(RIG) test $(rig-machine) $(call rig-option,BOOT,boot) \
 		$(call rig-option,TESTS,tests) \
 		$(if $(filter test-build,$^),--also=build/test-build.tap)
+
+test-upstream: ## run others' test suites on stock and ours: KERNEL, TESTS, DRIVER
+	@PYTHONPATH=selftests/upstream $(RIG) python -m upstream \
+		$(call rig-option,KERNEL,kernel) $(call rig-option,TESTS,tests) \
+		$(call rig-option,DRIVER,driver)

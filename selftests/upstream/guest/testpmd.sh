@@ -1,0 +1,68 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Forward from one port to the other with DPDK. Its own 82599 driver checks the
+# model; its AF_XDP driver checks the ixgbe under test.
+# shellcheck source=selftests/upstream/guest/lib.sh
+. "${0%/*}/lib.sh"
+
+FRAMES=3000
+
+both_links_up() {
+	counter_reached 0 link_up 1 && counter_reached 1 link_up 1
+}
+
+# forwards EAL_OPTION...: every frame, of all sizes, comes out intact.
+forwards() {
+	local status=1
+
+	echo 128 >/proc/sys/vm/nr_hugepages
+	into_sinks
+	mkfifo /tmp/enter
+	stdbuf -oL dpdk-testpmd -l 0-1 --in-memory --no-telemetry -m 128 "$@" \
+		-- --total-num-mbufs 16384 --forward-mode io --no-mlockall \
+		</tmp/enter >/tmp/testpmd.log 2>&1 &
+	{
+		wait_for grep -q "Press enter" /tmp/testpmd.log &&
+			wait_for both_links_up &&
+			nicctl 0 start count=$FRAMES len=60 len_max=1514 \
+				burst=16 interval_us=2000 &&
+			wait_for counter_reached 1 sink_good $FRAMES
+		status=$?
+	} 3>/tmp/enter
+	wait $! || status=1
+	rm /tmp/enter
+	cat /tmp/testpmd.log
+	nicctl 1 counters
+	return "$status"
+}
+
+af_xdp() {
+	fresh_ports
+	ethtool -L "$NETIF" combined 1
+	ethtool -L "$PEER" combined 1
+	quiet_ports
+	forwards --no-pci --vdev "net_af_xdp0,iface=$NETIF" \
+		--vdev "net_af_xdp1,iface=$PEER"
+}
+
+own_driver() {
+	local device status
+
+	use-driver none
+	modprobe -a vfio-pci vfio_iommu_type1
+	for device in "$NETIF_PCI" "$PEER_PCI"; do
+		echo vfio-pci >"/sys/bus/pci/devices/$device/driver_override"
+		echo "$device" >/sys/bus/pci/drivers_probe
+	done
+	forwards -a "$NETIF_PCI" -a "$PEER_PCI"
+	status=$?
+	for device in "$NETIF_PCI" "$PEER_PCI"; do
+		echo "$device" >/sys/bus/pci/drivers/vfio-pci/unbind
+		echo >"/sys/bus/pci/devices/$device/driver_override"
+	done
+	return "$status"
+}
+
+check af_xdp af_xdp
+check ixgbe own_driver
+finish
