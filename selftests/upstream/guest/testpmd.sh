@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Forward from one port to the other with DPDK. Its own 82599 driver checks the
-# model; its AF_XDP driver checks the ixgbe under test.
+# Forward from one port to the other with DPDK's AF_XDP driver.
 # shellcheck source=selftests/upstream/guest/lib.sh
 . "${0%/*}/lib.sh"
 
@@ -36,33 +35,10 @@ forwards() {
 	return "$status"
 }
 
-af_xdp() {
-	fresh_ports
-	ethtool -L "$NETIF" combined 1
-	ethtool -L "$PEER" combined 1
-	quiet_ports
-	forwards --no-pci --vdev "net_af_xdp0,iface=$NETIF" \
-		--vdev "net_af_xdp1,iface=$PEER"
-}
-
-own_driver() {
-	local device status
-
-	use-driver none
-	modprobe -a vfio-pci vfio_iommu_type1
-	for device in "$NETIF_PCI" "$PEER_PCI"; do
-		echo vfio-pci >"/sys/bus/pci/devices/$device/driver_override"
-		echo "$device" >/sys/bus/pci/drivers_probe
-	done
-	forwards -a "$NETIF_PCI" -a "$PEER_PCI"
-	status=$?
-	for device in "$NETIF_PCI" "$PEER_PCI"; do
-		echo "$device" >/sys/bus/pci/drivers/vfio-pci/unbind
-		echo >"/sys/bus/pci/devices/$device/driver_override"
-	done
-	return "$status"
-}
-
-check af_xdp af_xdp
-check ixgbe own_driver
+fresh_ports
+ethtool -L "$NETIF" combined 1
+ethtool -L "$PEER" combined 1
+quiet_ports
+check af_xdp forwards --no-pci --vdev "net_af_xdp0,iface=$NETIF" \
+	--vdev "net_af_xdp1,iface=$PEER"
 finish

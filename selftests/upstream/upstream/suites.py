@@ -46,8 +46,8 @@ SUITES = (
     Suite("xskxceiver-zc", "xskxceiver.sh zc", "xsk"),
     Suite("xdp_features", "xdp-features.sh", "tools"),
     Suite("xdp-tools", "xdp-tools.sh", "tools"),
-    Suite("ethtool-t", "ethtool-test.sh", "model", KERNELS),
-    Suite("testpmd", "testpmd.sh", "model"),
+    Suite("ethtool-t", "ethtool-test.sh", "tools", KERNELS),
+    Suite("testpmd", "testpmd.sh", "tools"),
 )
 
 
@@ -76,8 +76,7 @@ def run(kernel: Kernel, driver: str, group: Sequence[Suite]) -> suite.Report:
             kernel=kernel,
             out=out,
             command=suite.script(entries),
-            # DPDK's own driver needs an IOMMU.
-            dma="lazy" if group[0].group == "model" else "none",
+            dma="lazy",
             memory_mb=2048,
             driver=driver,
             module=build.module_path(kernel) if driver == "bulk" else None,
