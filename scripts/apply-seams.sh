@@ -15,7 +15,7 @@
 . "$(dirname "$0")/lib.sh"
 
 stock=$1
-work=$2
+work=$(realpath -m "$2")
 seams=()		# patch, file, count and text, joined by tabs
 declare -A patches_of	# stock file -> its patches' names, in order
 
