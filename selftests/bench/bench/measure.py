@@ -35,9 +35,8 @@ RESULT = re.compile(r"^# result (\d+) (\w+) (-?\d+)\r?$", re.MULTILINE)
 PER_FRAME = ("mmio_writes", "writebacks")
 
 USE_DPDK = """use-driver none
-modprobe vfio enable_unsafe_noiommu_mode=1
-modprobe vfio-pci
-echo vfio-pci >/sys/bus/pci/devices/$NETIF_PCI/driver_override
+modprobe uio_pci_generic
+echo uio_pci_generic >/sys/bus/pci/devices/$NETIF_PCI/driver_override
 echo $NETIF_PCI >/sys/bus/pci/drivers_probe
 echo 32 >/proc/sys/vm/nr_hugepages"""
 

@@ -10,6 +10,8 @@
 #include "lib/file.h"
 
 #define SETTLE_MS	200
+/* A vector moves when it next fires; the driver fires each one every 2 s. */
+#define IRQ_MOVE_MS	2500
 
 static const char *attached;
 
@@ -147,5 +149,5 @@ void setup_case(const struct settings *s, const char *program)
 	wait_for_links();
 	for (int p = 0; p < MODEL_PORTS; p++)
 		pin_interrupts(&ports[p], s->crossed);
-	sleep_ms(SETTLE_MS);
+	sleep_ms(cpus_online() > 1 ? IRQ_MOVE_MS : SETTLE_MS);
 }

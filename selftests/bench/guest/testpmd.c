@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * DPDK's testpmd in its "io" mode on the first port, which sends every frame
- * back as XDP_TX does. The caller has bound that port to vfio-pci.
+ * back as XDP_TX does. The caller has handed that port to UIO.
  */
 #include <signal.h>
 #include <sys/wait.h>

@@ -56,24 +56,44 @@ static qemu_plugin_u64 counter(const struct chunk *c, unsigned int i)
 	return (qemu_plugin_u64){ c->runs, i * sizeof(uint64_t) };
 }
 
+static void on_run(unsigned int cpu, void *runs)
+{
+	++*(uint64_t *)runs;
+}
+
+/*
+ * With one thread for several CPUs, QEMU 10.0 emits wrong code for an inline
+ * counter (it scales the constant CPU number in place), so call out there.
+ */
+static void add_counter(struct qemu_plugin_insn *insn, qemu_plugin_u64 runs)
+{
+	const enum qemu_plugin_cb_flags flags = QEMU_PLUGIN_CB_NO_REGS;
+	const enum qemu_plugin_op add = QEMU_PLUGIN_INLINE_ADD_U64;
+	char *first_cpu = qemu_plugin_scoreboard_find(runs.score, 0);
+
+	if (qemu_plugin_num_vcpus() > 1)
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_run, flags,
+						       first_cpu + runs.offset);
+	else
+		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn, add,
+								    runs, 1);
+}
+
 void insns_instrument(struct qemu_plugin_insn *insn)
 {
-	const enum qemu_plugin_op add = QEMU_PLUGIN_INLINE_ADD_U64;
 	struct chunk *c = chunk_with_room();
-	qemu_plugin_u64 runs = counter(c, c->used);
-	struct insn *i = &c->insns[c->used++];
+	struct insn *i = &c->insns[c->used];
 
 	i->addr = qemu_plugin_insn_vaddr(insn);
 	i->size = qemu_plugin_insn_data(insn, i->bytes, sizeof(i->bytes));
-	qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn, add, runs, 1);
+	add_counter(insn, counter(c, c->used++));
 }
 
 void insns_open(void)
 {
 	for (struct chunk *c = chunks; c; c = c->next)
-		for (int cpu = 0; cpu < qemu_plugin_num_vcpus(); cpu++)
-			memset(qemu_plugin_scoreboard_find(c->runs, cpu), 0,
-			       CHUNK_INSNS * sizeof(uint64_t));
+		memset(qemu_plugin_scoreboard_find(c->runs, 0), 0,
+		       CHUNK_INSNS * sizeof(uint64_t));
 }
 
 static void write_insn(FILE *out, const struct insn *i, uint64_t runs)
@@ -89,7 +109,7 @@ void insns_write(FILE *out)
 {
 	for (struct chunk *c = chunks; c; c = c->next) {
 		for (unsigned int i = 0; i < c->used; i++) {
-			uint64_t runs = qemu_plugin_u64_sum(counter(c, i));
+			uint64_t runs = qemu_plugin_u64_get(counter(c, i), 0);
 
 			if (runs)
 				write_insn(out, &c->insns[i], runs);
