@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _BULK_COMPAT_XDP_H_
+#define _BULK_COMPAT_XDP_H_
+
+#include <linux/netdevice.h>
+#include <net/xdp.h>
+#include <net/xdp_sock_drv.h>
+
+static inline u32 compat_frame_mem_type(const struct xdp_frame *xdpf)
+{
+#ifdef HAVE_FRAME_MEM_TYPE
+	return xdpf->mem_type;
+#else
+	return xdpf->mem.type;
+#endif
+}
+
+static inline void compat_xsk_sync_for_cpu(struct xdp_buff *xdp,
+					   struct xsk_buff_pool *pool)
+{
+#ifdef HAVE_XSK_SYNC_BY_BUFF
+	xsk_buff_dma_sync_for_cpu(xdp);
+#else
+	xsk_buff_dma_sync_for_cpu(xdp, pool);
+#endif
+}
+
+#ifndef HAVE_SKB_FRAGS_INFO
+static inline void xdp_update_skb_frags_info(struct sk_buff *skb, u8 nr_frags,
+					     u32 size, u32 truesize, u32 flags)
+{
+	xdp_update_skb_shared_info(skb, nr_frags, size, truesize,
+				   flags & XDP_FLAGS_FRAGS_PF_MEMALLOC);
+}
+#endif
+
+#ifndef HAVE_XDP_FEATURES
+enum {
+	NETDEV_XDP_ACT_BASIC,
+	NETDEV_XDP_ACT_REDIRECT,
+	NETDEV_XDP_ACT_NDO_XMIT,
+	NETDEV_XDP_ACT_XSK_ZEROCOPY,
+	NETDEV_XDP_ACT_RX_SG,
+	NETDEV_XDP_ACT_NDO_XMIT_SG,
+};
+
+static inline void xdp_set_features_flag(struct net_device *netdev, u32 val)
+{
+}
+#endif
+
+#endif
