@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Knows which pools are live, and brings their pages back from Tx.
+ *
+ * A destroyed page_pool may unmap its pages and leave the stale address in
+ * them, so a page's own fields cannot show that its mapping is still there.
+ * Only finding its pool in the table below does. The key cannot be reused by
+ * mistake, because a page_pool is not freed while one of its pages is out.
+ */
+#include <linux/hashtable.h>
+
+#include <bulk/pool.h>
+
+static DEFINE_READ_MOSTLY_HASHTABLE(bulk_live_pools, 8);
+static DEFINE_SPINLOCK(bulk_live_pools_lock);
+
+/**
+ * bulk_pool_publish - make a pool live
+ * @pool: a pool that is not live
+ */
+void bulk_pool_publish(struct bulk_pool *pool)
+{
+	spin_lock(&bulk_live_pools_lock);
+	hash_add_rcu(bulk_live_pools, &pool->node, (unsigned long)pool->pp);
+	spin_unlock(&bulk_live_pools_lock);
+}
+
+/**
+ * bulk_pool_unpublish - undo bulk_pool_publish()
+ * @pool: a live pool; it may be found for one more RCU grace period
+ */
+void bulk_pool_unpublish(struct bulk_pool *pool)
+{
+	spin_lock(&bulk_live_pools_lock);
+	hash_del_rcu(&pool->node);
+	spin_unlock(&bulk_live_pools_lock);
+}
+
+/**
+ * bulk_pool_find - look for a live pool
+ * @pp: any value; it is not dereferenced
+ *
+ * Context: under rcu_read_lock().
+ * Return: the live pool that wraps @pp, or NULL.
+ */
+struct bulk_pool *bulk_pool_find(const struct page_pool *pp)
+{
+	unsigned long key = (unsigned long)pp;
+	struct bulk_pool *pool;
+
+	hash_for_each_possible_rcu(bulk_live_pools, pool, node, key)
+		if (pool->pp == pp)
+			return pool;
+
+	return NULL;
+}
+
+/* Holds when the pool's NAPI cannot be running, except further up our stack. */
+static bool bulk_pool_is_local(const struct bulk_pool *pool)
+{
+	int cpu;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !in_softirq())
+		return false;
+
+	cpu = smp_processor_id();
+	return READ_ONCE(pool->poll_cpu) == cpu ||
+	       compat_napi_owner(pool->napi) == cpu;
+}
+
+static u32 bulk_pool_stash(struct page_pool *pp, const struct bulk_buf *bufs,
+			   u32 n)
+{
+	struct bulk_pool *pool = bulk_pool_find(pp);
+
+	if (!pool || !bulk_pool_is_local(pool))
+		return 0;
+
+	n = min(n, BULK_STASH_SIZE - pool->stashed);
+	memcpy(&pool->stash[pool->stashed], bufs, n * sizeof(*bufs));
+	pool->stashed += n;
+	u64_stats_add(&pool->stats[BULK_RX_RECYCLED], n);
+	return n;
+}
+
+static noinline void bulk_pool_put_bulk(struct page_pool *pp,
+					const struct bulk_buf *bufs, u32 n)
+{
+	compat_page_ref_t refs[XDP_BULK_QUEUE_SIZE];
+
+	while (n) {
+		u32 i, chunk = min_t(u32, n, ARRAY_SIZE(refs));
+
+		for (i = 0; i < chunk; i++)
+			refs[i] = compat_page_ref(bufs[i].va);
+		compat_page_pool_put_bulk(pp, refs, chunk);
+		bufs += chunk;
+		n -= chunk;
+	}
+}
+
+/**
+ * bulk_pool_return - give pages back by the shortest safe way
+ * @pp: their page_pool, live or not
+ * @bufs: the pages; bulk_page_is_exclusive() held for each
+ * @n: how many
+ * @flags: the BULK_F_ mechanisms of the port that is done with them
+ *
+ * Context: softirq or BHs off, under rcu_read_lock().
+ */
+void bulk_pool_return(struct page_pool *pp, const struct bulk_buf *bufs, u32 n,
+		      u32 flags)
+{
+	u32 i = 0;
+
+	if (unlikely(!(flags & BULK_F_RETURN_BULK))) {
+		for (; i < n; i++)
+			page_pool_put_full_page(pp, virt_to_page(bufs[i].va),
+						false);
+		return;
+	}
+
+	if (flags & BULK_F_RECYCLE)
+		i = bulk_pool_stash(pp, bufs, n);
+	if (i < n)
+		bulk_pool_put_bulk(pp, bufs + i, n - i);
+}

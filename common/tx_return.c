@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unmaps what the hardware has sent, and returns it in bulk. */
+#include <linux/scatterlist.h>
+
+#include "tx_hold.h"
+
+static noinline void bulk_return_frames(struct xdp_frame **frames, u32 n,
+					u32 flags)
+{
+	struct xdp_frame_bulk bq;
+	u32 i;
+
+	if (!(flags & BULK_F_RETURN_BULK)) {
+		for (i = 0; i < n; i++)
+			xdp_return_frame(frames[i]);
+		return;
+	}
+
+	xdp_frame_bulk_init(&bq);
+	for (i = 0; i < n; i++)
+		xdp_return_frame_bulk(frames[i], &bq);
+	xdp_flush_frame_bulk(&bq);
+}
+
+/* Releases the holds from @from up to @to, newest first. */
+void bulk_holds_release(struct bulk_tx *tx, u32 from, u32 to)
+{
+	u32 flags = bulk_dev_flags(tx->bdev);
+
+	while (to != from) {
+		const struct bulk_hold *hold = bulk_hold_at(tx, --to);
+		u32 first = hold->first, count = hold->count;
+
+		if (likely(hold->kind == BULK_HOLD_PAGES))
+			bulk_pool_return(hold->owner, &tx->bufs[first], count,
+					 flags);
+		else if (hold->kind == BULK_HOLD_FRAMES)
+			bulk_return_frames(&tx->frames[first], count, flags);
+		else if (hold->kind == BULK_HOLD_SG)
+			dma_unmap_sg(tx->bdev->dev, &tx->sg[first], count,
+				     DMA_TO_DEVICE);
+		else if (hold->kind == BULK_HOLD_SINGLES)
+			bulk_unmap_singles(tx, first, count);
+		else
+			xsk_tx_completed(hold->owner, count);
+	}
+}
+
+/**
+ * bulk_tx_release - undo everything that was mapped before a mark
+ * @tx: the ring's mapping state
+ * @mark: the hardware no longer reads anything mapped before this
+ */
+void bulk_tx_release(struct bulk_tx *tx, struct bulk_tx_mark mark)
+{
+	bulk_holds_release(tx, tx->tail, mark.holds);
+	tx->tail = mark.holds;
+	bulk_bytes_free_to(&tx->copy.ring, mark.copy);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A device's DMA mode, and the mechanisms that are switched on for it. */
+#ifndef _BULK_DEV_H_
+#define _BULK_DEV_H_
+
+#include <linux/bits.h>
+#include <linux/dma-mapping.h>
+
+struct pci_dev;
+
+enum bulk_dma_mode {
+	BULK_DMA_DIRECT,	/* DMA addresses are physical addresses */
+	BULK_DMA_IOMMU,		/* iommu-dma translates them */
+	BULK_DMA_BOUNCE,	/* every mapping goes through swiotlb */
+	BULK_DMA_OTHER,		/* nothing could be proved */
+};
+
+/* Mechanisms. Each may change at any time: what is in flight records how it
+ * has to be undone.
+ */
+#define BULK_F_RETAIN		BIT(0)
+#define BULK_F_DIRECT		BIT(1)
+#define BULK_F_SG		BIT(2)
+#define BULK_F_TX_BULK		BIT(3)
+#define BULK_F_RETURN_BULK	BIT(4)
+#define BULK_F_RECYCLE		BIT(5)
+/* Derived from BULK_F_DIRECT, not asked for. */
+#define BULK_F_SKIP_SYNC	BIT(6)
+
+/**
+ * struct bulk_dev - what the common code knows of a port
+ * @dev: the device that does the DMA
+ * @flags: the BULK_F_ mechanisms that are both asked for and safe
+ * @copybreak: longest frame for the copy tier
+ * @mode: how the device reaches memory
+ * @possible: which of BULK_F_DIRECT and BULK_F_SKIP_SYNC are safe
+ */
+struct bulk_dev {
+	struct device *dev;
+	u32 flags;
+	u32 copybreak;
+	enum bulk_dma_mode mode;
+	u32 possible;
+};
+
+void bulk_dev_init(struct bulk_dev *bdev, struct pci_dev *pdev);
+void bulk_dev_set_flags(struct bulk_dev *bdev, u32 flags);
+const char *bulk_dev_mode_name(const struct bulk_dev *bdev);
+
+static inline u32 bulk_dev_flags(const struct bulk_dev *bdev)
+{
+	return READ_ONCE(bdev->flags);
+}
+
+/* Holds for the mappings made so far: the first one to bounce changes it. */
+static inline bool bulk_dev_need_sync(const struct bulk_dev *bdev)
+{
+	return compat_dma_need_sync(bdev->dev,
+				    bulk_dev_flags(bdev) & BULK_F_SKIP_SYNC);
+}
+
+/* The direct tier. Valid only while BULK_F_DIRECT is in the device's flags. */
+static inline dma_addr_t bulk_direct_addr(const void *data)
+{
+	return __pa(data);
+}
+
+#endif

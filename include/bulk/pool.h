@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An Rx queue's page_pool, with a short cut for pages coming back from Tx. */
+#ifndef _BULK_POOL_H_
+#define _BULK_POOL_H_
+
+#include <linux/u64_stats_sync.h>
+
+#include <bulk/dev.h>
+
+/* Pages that the short cut holds; more go through page_pool. */
+#define BULK_STASH_SIZE		512
+
+/**
+ * struct bulk_buf - a whole page of a pool
+ * @va: its virtual address
+ * @dma: its DMA address, for the pool's device
+ */
+struct bulk_buf {
+	void *va;
+	dma_addr_t dma;
+};
+
+/* The first counters of an Rx queue; the driver appends its own. */
+enum bulk_rx_stat {
+	BULK_RX_PAGES_MAPPED,
+	BULK_RX_RECYCLED,
+	BULK_RX_STATS,
+};
+
+/**
+ * struct bulk_pool - whole pages, mapped once, for both directions
+ * @node: in the table of live pools
+ * @pp: the page_pool
+ * @bdev: the device that the pages are mapped for
+ * @napi: the only context that takes pages
+ * @stats: the queue's counters, by enum bulk_rx_stat
+ * @poll_cpu: the CPU that is inside the queue's poll, or -1
+ * @stashed: entries used in @stash
+ * @stash: pages that came straight back, newest last; @napi's
+ *
+ * Neither page_pool nor the stash syncs a page for the device. The driver does
+ * that when it arms a descriptor, which also covers pages reused in place.
+ */
+struct bulk_pool {
+	struct hlist_node node;
+	struct page_pool *pp;
+	const struct bulk_dev *bdev;
+	struct napi_struct *napi;
+	u64_stats_t *stats;
+
+	int poll_cpu ____cacheline_aligned;
+	u32 stashed;
+	struct bulk_buf stash[BULK_STASH_SIZE];
+};
+
+int bulk_pool_create(struct bulk_pool *pool, const struct bulk_dev *bdev,
+		     struct napi_struct *napi, u32 size, u64_stats_t *stats);
+void bulk_pool_destroy(struct bulk_pool *pool);
+bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf, gfp_t gfp);
+
+void bulk_pool_publish(struct bulk_pool *pool);
+void bulk_pool_unpublish(struct bulk_pool *pool);
+struct bulk_pool *bulk_pool_find(const struct page_pool *pp);
+
+void bulk_pool_return(struct page_pool *pp, const struct bulk_buf *bufs, u32 n,
+		      u32 flags);
+
+/* Bracket the part of the queue's NAPI poll that may transmit. */
+static inline void bulk_pool_poll_begin(struct bulk_pool *pool)
+{
+	WRITE_ONCE(pool->poll_cpu, smp_processor_id());
+}
+
+static inline void bulk_pool_poll_end(struct bulk_pool *pool)
+{
+	WRITE_ONCE(pool->poll_cpu, -1);
+}
+
+/* Holds when page_pool itself would reuse @page. Never for a compound page's
+ * tail, whose reference count is 0.
+ */
+static inline bool bulk_page_is_exclusive(struct page *page)
+{
+	return page_ref_count(page) == 1 && compat_page_pool_refs(page) == 1 &&
+	       !page_is_pfmemalloc(page);
+}
+
+#endif
