@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which settings go together. Every change asks ixb_config_check() about the
+ * state that it would lead to, so the order of the changes does not matter.
+ */
+#include <linux/bpf.h>
+
+#include "rx.h"
+
+/* What a frame adds to the MTU, as the stock driver counts it at attach. */
+#define IXB_FRAME_OVERHEAD	(ETH_HLEN + VLAN_HLEN + ETH_FCS_LEN)
+
+#define IXB_NO_XDP_MODES	(IXGBE_FLAG_SRIOV_ENABLED | \
+				 IXGBE_FLAG_DCB_ENABLED)
+
+struct ixb_config ixb_config_now(const struct ixb_port *port)
+{
+	const struct ixgbe_adapter *adapter = port->adapter;
+
+	return (struct ixb_config){
+		.prog		= adapter->xdp_prog,
+		.mtu		= adapter->netdev->mtu,
+		.features	= adapter->netdev->features,
+		.page_pool	= port->flags & IXB_F_PAGE_POOL,
+		.legacy_rx	= adapter->flags2 & IXGBE_FLAG2_RX_LEGACY,
+		.fcoe		= adapter->flags & IXGBE_FLAG_FCOE_ENABLED,
+	};
+}
+
+/* The longest frame that can safely be received into one of @xsk's chunks.
+ *
+ * Later adapters have a limit for each queue. The 82599 takes a buffer size in
+ * whole KB only, so a chunk's odd bytes can be used only when the port's
+ * maximum frame size already keeps frames within it. That limit is never below
+ * a standard frame, and rx-all lifts it.
+ */
+u32 ixb_xsk_rx_size(const struct ixb_port *port, const struct ixb_config *cfg,
+		    struct xsk_buff_pool *xsk)
+{
+	u32 limit = max_t(u32, cfg->mtu, ETH_DATA_LEN) + IXGBE_PKT_HDR_PAD;
+	u32 room = xsk_pool_get_rx_frame_size(xsk);
+
+	if (port->adapter->hw.mac.type != ixgbe_mac_82599EB)
+		return room;
+	if (limit <= room && !cfg->fcoe && !(cfg->features & NETIF_F_RXALL))
+		return room;
+
+	return ALIGN_DOWN(room, SZ_1K);
+}
+
+static const char *ixb_xsk_conflict(const struct ixb_port *port,
+				    const struct ixb_config *cfg,
+				    struct xsk_buff_pool *xsk)
+{
+	if (!xsk || !cfg->page_pool ||
+	    cfg->mtu + IXB_FRAME_OVERHEAD <= ixb_xsk_rx_size(port, cfg, xsk))
+		return NULL;
+
+	if (cfg->features & NETIF_F_RXALL)
+		return "with rx-all, the MTU does not fit a zero-copy socket's chunks: turn rx-all off, or use larger chunks";
+
+	return "the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom";
+}
+
+static const char *ixb_mode_conflict(const struct ixgbe_adapter *adapter,
+				     const struct ixb_config *cfg)
+{
+	if (cfg->tcs || (adapter->flags & IXGBE_FLAG_DCB_ENABLED))
+		return "XDP and DCB exclude each other: remove the traffic classes, or the program";
+	if (adapter->num_vfs)
+		return "XDP and SR-IOV exclude each other: set sriov_numvfs to 0";
+	if (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED)
+		return "XDP and macvlan offload exclude each other: turn l2-fwd-offload off";
+
+	return NULL;
+}
+
+static const char *ixb_prog_conflict(const struct ixb_config *cfg)
+{
+	u32 frame = cfg->mtu + IXB_FRAME_OVERHEAD;
+
+	if (cfg->features & NETIF_F_LRO)
+		return "XDP and LRO exclude each other: turn lro off";
+	if (!cfg->page_pool && nr_cpu_ids > 2 * IXGBE_MAX_XDP_QS)
+		return "the stock data path runs XDP on at most 128 possible CPUs: turn page-pool on";
+	if (cfg->legacy_rx && frame > IXGBE_RXBUFFER_2K)
+		return "with legacy-rx, XDP needs an MTU of at most 2026: lower the MTU, or turn legacy-rx off";
+	if (frame <= IXB_RX_BUF_LEN)
+		return NULL;
+	if (!cfg->prog->aux->xdp_has_frags)
+		return "an MTU above 3050 needs a program that handles frags: lower the MTU, or load it as xdp.frags";
+	if (!cfg->page_pool)
+		return "an MTU above 3050 needs frags, which the stock data path lacks: lower the MTU, or turn page-pool on";
+	if (cfg->fcoe)
+		return "an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE";
+
+	return NULL;
+}
+
+static const char *ixb_conflict(const struct ixb_port *port,
+				const struct ixb_config *cfg)
+{
+	const char *why = NULL;
+	int i;
+
+	if (cfg->prog || cfg->xsk)
+		why = ixb_mode_conflict(port->adapter, cfg);
+	if (!why && cfg->prog)
+		why = ixb_prog_conflict(cfg);
+	if (!why)
+		why = ixb_xsk_conflict(port, cfg, cfg->xsk);
+	for (i = 0; !why && i < ARRAY_SIZE(port->xsk); i++)
+		why = ixb_xsk_conflict(port, cfg, port->xsk[i]);
+
+	return why;
+}
+
+/* The reason goes to @extack, or to the log for requests that have none. */
+int ixb_config_check(const struct ixb_port *port, const struct ixb_config *cfg,
+		     struct netlink_ext_ack *extack)
+{
+	const char *why = port->covered ? ixb_conflict(port, cfg) : NULL;
+
+	if (!why)
+		return 0;
+
+	/* NL_SET_ERR_MSG() takes literals only. These are as long-lived. */
+	if (extack)
+		extack->_msg = why;
+	else
+		netdev_warn(port->adapter->netdev, "refused: %s\n", why);
+
+	return -EINVAL;
+}
+
+int ixb_check_mtu(struct ixgbe_adapter *adapter, int mtu)
+{
+	struct ixb_config cfg = ixb_config_now(adapter->bulk);
+
+	cfg.mtu = mtu;
+	return ixb_config_check(adapter->bulk, &cfg, NULL);
+}
+
+int ixb_check_tc(struct ixgbe_adapter *adapter, u8 tc)
+{
+	struct ixb_config cfg = ixb_config_now(adapter->bulk);
+
+	cfg.tcs = tc;
+	return tc ? ixb_config_check(adapter->bulk, &cfg, NULL) : 0;
+}
+
+int ixb_check_fcoe(struct ixgbe_adapter *adapter)
+{
+	struct ixb_config cfg = ixb_config_now(adapter->bulk);
+
+	cfg.fcoe = true;
+	return ixb_config_check(adapter->bulk, &cfg, NULL);
+}
+
+/* The stock driver has dealt with LRO already. */
+netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
+				   netdev_features_t features)
+{
+	struct ixb_config cfg = ixb_config_now(adapter->bulk);
+	bool rx_all_comes = features & ~cfg.features & NETIF_F_RXALL;
+
+	cfg.features = features;
+	if (rx_all_comes && ixb_config_check(adapter->bulk, &cfg, NULL))
+		features &= ~NETIF_F_RXALL;
+
+	return features;
+}
+
+/* Call when the rings have been made anew, or the Rx layout has changed. */
+void ixb_update_xdp_features(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_config cfg = ixb_config_now(port);
+	u32 features = NETDEV_XDP_ACT_BASIC | NETDEV_XDP_ACT_REDIRECT |
+		       NETDEV_XDP_ACT_XSK_ZEROCOPY;
+
+	if (adapter->num_xdp_queues)
+		features |= NETDEV_XDP_ACT_NDO_XMIT |
+			    NETDEV_XDP_ACT_NDO_XMIT_SG;
+	if (cfg.page_pool && !cfg.legacy_rx && !cfg.fcoe)
+		features |= NETDEV_XDP_ACT_RX_SG;
+	if (cfg.page_pool && (adapter->flags & IXB_NO_XDP_MODES))
+		features = 0;
+
+	xdp_set_features_flag(adapter->netdev, features);
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tells the stack which NAPI and IRQ serve a queue, and keeps IRQ affinity. */
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+
+#include "port.h"
+
+int ixb_irq_init(struct ixb_port *port)
+{
+	port->affinity = devm_kcalloc(&port->adapter->pdev->dev, MAX_Q_VECTORS,
+				      cpumask_size(), GFP_KERNEL);
+	return port->affinity ? 0 : -ENOMEM;
+}
+
+static struct cpumask *ixb_affinity(const struct ixb_port *port, int vector)
+{
+	return port->affinity + vector * cpumask_size();
+}
+
+static int ixb_vector_irq(const struct ixgbe_adapter *adapter, int vector)
+{
+	if (adapter->msix_entries)
+		return adapter->msix_entries[vector].vector;
+
+	return adapter->pdev->irq;
+}
+
+/* A change of channels replaces the MSI-X IRQs, and with them their affinity. */
+void ixb_irq_save_affinity(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	int i;
+
+	for (i = 0; adapter->msix_entries && i < adapter->num_q_vectors; i++) {
+		struct irq_data *data;
+
+		data = irq_get_irq_data(ixb_vector_irq(adapter, i));
+		if (data && irqd_affinity_was_set(data))
+			cpumask_copy(ixb_affinity(port, i),
+				     irq_data_get_affinity_mask(data));
+	}
+}
+
+void ixb_irq_restore_affinity(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	int i;
+
+	for (i = 0; adapter->msix_entries && i < adapter->num_q_vectors; i++)
+		if (cpumask_intersects(ixb_affinity(port, i), cpu_online_mask))
+			irq_set_affinity(ixb_vector_irq(adapter, i),
+					 ixb_affinity(port, i));
+}
+
+void ixb_irq_link_queues(struct ixb_port *port, bool link)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct net_device *netdev = adapter->netdev;
+	int i;
+
+	for (i = 0; i < adapter->num_q_vectors; i++) {
+		struct ixgbe_q_vector *vector = adapter->q_vector[i];
+		struct napi_struct *napi = link ? &vector->napi : NULL;
+		struct ixgbe_ring *ring;
+
+		if (link)
+			netif_napi_set_irq(napi, ixb_vector_irq(adapter, i));
+
+		ixgbe_for_each_ring(ring, vector->rx)
+			netif_queue_set_napi(netdev, ring->queue_index,
+					     NETDEV_QUEUE_TYPE_RX, napi);
+
+		ixgbe_for_each_ring(ring, vector->tx)
+			if (!ring_is_xdp(ring))
+				netif_queue_set_napi(netdev, ring->queue_index,
+						     NETDEV_QUEUE_TYPE_TX,
+						     napi);
+	}
+}

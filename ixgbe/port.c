@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A port's life: probe, rings made and unmade, up and down. */
+#include <linux/module.h>
+#include <linux/rtnetlink.h>
+
+#include "rx.h"
+#include "tx.h"
+
+MODULE_VERSION(IXB_VERSION);
+
+#define IXB_FLAGS_DEFAULT						\
+	(IXB_F_PAGE_POOL | IXB_F_XDP_RINGS | BULK_F_RETAIN |		\
+	 BULK_F_DIRECT | BULK_F_SG | BULK_F_TX_BULK |			\
+	 BULK_F_RETURN_BULK | BULK_F_RECYCLE)
+
+/* Documentation/performance.md has the figures behind these. */
+#define IXB_RX_COPYBREAK	256
+#define IXB_TX_COPYBREAK	256
+
+/* The 82598 has too few Tx queues, and adapters after the X550 family have
+ * rules of their own. Larger pages would waste most of each buffer.
+ */
+static bool ixb_can_cover(const struct ixgbe_adapter *adapter)
+{
+	enum ixgbe_mac_type mac = adapter->hw.mac.type;
+
+	return IS_ENABLED(CONFIG_64BIT) && PAGE_SIZE == SZ_4K &&
+	       (mac == ixgbe_mac_82599EB || mac == ixgbe_mac_X540 ||
+		mac == ixgbe_mac_X550 || mac == ixgbe_mac_X550EM_x ||
+		mac == ixgbe_mac_x550em_a);
+}
+
+/* Runs before the rings exist. Device-managed memory needs no call in remove,
+ * nor in any of probe's error paths.
+ */
+int ixb_probe(struct ixgbe_adapter *adapter)
+{
+	struct device *dev = &adapter->pdev->dev;
+	struct ixb_port *port;
+	void *mem;
+
+	mem = devm_kzalloc(dev, sizeof(*port) + SMP_CACHE_BYTES, GFP_KERNEL);
+	if (!mem)
+		return -ENOMEM;
+
+	port = PTR_ALIGN(mem, SMP_CACHE_BYTES);
+	adapter->bulk = port;
+	port->adapter = adapter;
+	port->covered = ixb_can_cover(adapter);
+	spin_lock_init(&port->stats.lock);
+
+	if (port->covered) {
+		port->flags = IXB_FLAGS_DEFAULT;
+		port->rx_copybreak = IXB_RX_COPYBREAK;
+		port->bdev.copybreak = IXB_TX_COPYBREAK;
+		bulk_dev_init(&port->bdev, adapter->pdev);
+		bulk_dev_set_flags(&port->bdev, port->flags);
+		ixb_hints_init(adapter->netdev);
+		ixb_qstats_init(adapter->netdev);
+		dev_info(dev, "bulk: DMA mode %s\n",
+			 bulk_dev_mode_name(&port->bdev));
+	} else {
+		dev_info(dev, "bulk: not covered, using the stock data path\n");
+	}
+
+	return ixb_irq_init(port) ?: ixb_ethtool_init(port);
+}
+
+bool ixb_covers(const struct ixgbe_adapter *adapter)
+{
+	return adapter->bulk->covered;
+}
+
+/* Decides what new rings will be. Existing ones are told by their pointers. */
+bool ixb_enabled(const struct ixgbe_adapter *adapter)
+{
+	return READ_ONCE(adapter->bulk->flags) & IXB_F_PAGE_POOL;
+}
+
+bool ixb_wants_xdp_rings(const struct ixgbe_adapter *adapter)
+{
+	if (adapter->xdp_prog)
+		return true;
+	if (adapter->flags &
+	    (IXGBE_FLAG_SRIOV_ENABLED | IXGBE_FLAG_DCB_ENABLED))
+		return false;
+
+	return ixb_enabled(adapter) && (adapter->bulk->flags & IXB_F_XDP_RINGS);
+}
+
+/* The stock driver has made its vectors and rings anew. */
+void ixb_rings_created(struct ixgbe_adapter *adapter)
+{
+	struct ixb_port *port = adapter->bulk;
+
+	if (!port->covered)
+		return;
+
+	ixb_stats_restore(port);
+	ixb_irq_restore_affinity(port);
+	ixb_update_xdp_features(port);
+}
+
+/* The port is down, and its vectors and rings are about to be freed. */
+void ixb_rings_going(struct ixgbe_adapter *adapter)
+{
+	struct ixb_port *port = adapter->bulk;
+
+	if (!port->covered)
+		return;
+
+	ixb_stats_save(port);
+	ixb_irq_save_affinity(port);
+}
+
+/* A reconfiguration that ran out of memory may have left no rings at all. */
+int ixb_open_prepare(struct ixgbe_adapter *adapter)
+{
+	if (adapter->num_q_vectors)
+		return 0;
+
+	if (!ixgbe_init_interrupt_scheme(adapter))
+		return 0;
+
+	ixb_open_failed(adapter);
+	return -ENOMEM;
+}
+
+/* When the open was the second half of a restart, the stack still takes the
+ * port to be up, and its next request would use rings that were freed. Close
+ * it; ixgbe_close() frees nothing while the device is marked absent.
+ */
+void ixb_open_failed(struct ixgbe_adapter *adapter)
+{
+	struct net_device *netdev = adapter->netdev;
+	bool present = netif_device_present(netdev);
+
+	if (!(netdev->flags & IFF_UP))
+		return;
+
+	netdev_err(netdev, "restart failed, so the port is now down\n");
+	netif_device_detach(netdev);
+	dev_close(netdev);
+	if (present)
+		netif_device_attach(netdev);
+}
+
+/* The rings are configured, and NAPI is about to be enabled. */
+void ixb_up(struct ixgbe_adapter *adapter)
+{
+	struct ixb_port *port = adapter->bulk;
+	int i;
+
+	if (!port->covered)
+		return;
+
+	for (i = 0; i < adapter->num_rx_queues; i++)
+		if (adapter->rx_ring[i]->bulk_rx)
+			bulk_pool_publish(&adapter->rx_ring[i]->bulk_rx->pool);
+
+	for (i = 0; i < adapter->num_xdp_queues; i++) {
+		struct ixb_txq *txq = adapter->xdp_ring[i]->bulk_tx;
+
+		if (txq) {
+			ixb_txq_start(txq, port->xsk[i]);
+			rcu_assign_pointer(port->txq[i], txq);
+		}
+	}
+
+	ixb_irq_link_queues(port, true);
+	port->up = true;
+}
+
+/* The first step down. Once it returns, no other port can send through this
+ * one or hand pages straight to it. The stock driver goes on to stop NAPI and
+ * the hardware and to purge every Tx ring, all before any pool is destroyed.
+ */
+void ixb_down(struct ixgbe_adapter *adapter)
+{
+	struct ixb_port *port = adapter->bulk;
+	int i;
+
+	if (!port->up)
+		return;
+
+	port->up = false;
+	ixb_irq_link_queues(port, false);
+
+	for (i = 0; i < adapter->num_xdp_queues; i++) {
+		RCU_INIT_POINTER(port->txq[i], NULL);
+		if (adapter->xdp_ring[i]->bulk_tx)
+			ixb_txq_stop(adapter->xdp_ring[i]->bulk_tx);
+	}
+
+	for (i = 0; i < adapter->num_rx_queues; i++) {
+		struct ixb_rxq *rxq = adapter->rx_ring[i]->bulk_rx;
+
+		if (rxq)
+			bulk_pool_unpublish(&rxq->pool);
+	}
+
+	synchronize_net();
+}

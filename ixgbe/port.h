@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What this driver keeps for a port, beside the stock adapter. */
+#ifndef _IXB_PORT_H_
+#define _IXB_PORT_H_
+
+#include <linux/ethtool.h>
+
+#include <bulk/dev.h>
+
+#include "ixgbe.h"
+#include "ixgbe_txrx_common.h"
+
+#include "seams.h"
+#include "stats.h"
+
+#define IXB_VERSION		"bulk-" IXGBE_BULK_VERSION
+
+/* Private flags that restart the port. The others are the BULK_F_ bits. */
+#define IXB_F_PAGE_POOL		BIT(16)
+#define IXB_F_XDP_RINGS		BIT(17)
+
+#define IXB_COPYBREAK_MAX	1024
+
+/**
+ * struct ixb_port - one port; it lasts as long as the driver is bound
+ * @adapter: the stock driver's state
+ * @bdev: DMA mode and live mechanisms
+ * @flags: the private flags as the user set them; 0 unless @covered
+ * @rx_copybreak: longest frame that is copied into its skb
+ * @covered: this data path can run on the adapter
+ * @up: between ixb_up() and ixb_down()
+ * @txq: our XDP Tx rings, while @up
+ * @xsk: the zero-copy socket bound to each queue
+ * @affinity: IRQ affinity set for each vector, kept while IRQs are replaced
+ * @stock_ethtool: the stock driver's operations
+ * @ethtool: those, with ours put in
+ * @stats: counters, which outlive the rings
+ *
+ * RTNL protects all that changes, except @stats.
+ */
+struct ixb_port {
+	struct ixgbe_adapter *adapter;
+	struct bulk_dev bdev;
+	u32 flags;
+	u32 rx_copybreak;
+	bool covered;
+	bool up;
+	struct ixb_txq __rcu *txq[IXGBE_MAX_XDP_QS];
+	struct xsk_buff_pool *xsk[MAX_RX_QUEUES];
+	void *affinity;
+	const struct ethtool_ops *stock_ethtool;
+	struct ethtool_ops ethtool;
+	struct ixb_stats stats;
+};
+
+/* Kernels differ in what netdev_priv() holds; the driver data does not. */
+static inline struct ixb_port *ixb_port(const struct net_device *netdev)
+{
+	struct ixgbe_adapter *adapter = dev_get_drvdata(netdev->dev.parent);
+
+	return adapter->bulk;
+}
+
+/**
+ * struct ixb_config - the settings that can conflict with each other
+ * @prog: the XDP program, or NULL
+ * @mtu: the MTU
+ * @features: netdev features
+ * @tcs: DCB traffic classes being asked for, or 0
+ * @page_pool: the private flag
+ * @legacy_rx: the private flag
+ * @fcoe: FCoE offload is on
+ * @xsk: a zero-copy socket about to be bound, or NULL
+ */
+struct ixb_config {
+	const struct bpf_prog *prog;
+	u32 mtu;
+	netdev_features_t features;
+	u8 tcs;
+	bool page_pool;
+	bool legacy_rx;
+	bool fcoe;
+	struct xsk_buff_pool *xsk;
+};
+
+/* config.c */
+struct ixb_config ixb_config_now(const struct ixb_port *port);
+int ixb_config_check(const struct ixb_port *port, const struct ixb_config *cfg,
+		     struct netlink_ext_ack *extack);
+u32 ixb_xsk_rx_size(const struct ixb_port *port, const struct ixb_config *cfg,
+		    struct xsk_buff_pool *xsk);
+void ixb_update_xdp_features(struct ixb_port *port);
+
+/* ethtool.c */
+int ixb_ethtool_init(struct ixb_port *port);
+
+/* hints.c */
+void ixb_hints_init(struct net_device *netdev);
+
+/* irq.c */
+int ixb_irq_init(struct ixb_port *port);
+void ixb_irq_save_affinity(struct ixb_port *port);
+void ixb_irq_restore_affinity(struct ixb_port *port);
+void ixb_irq_link_queues(struct ixb_port *port, bool link);
+
+/* xsk.c */
+int ixb_xsk_setup(struct ixb_port *port, struct xsk_buff_pool *xsk, u32 qid);
+
+#endif

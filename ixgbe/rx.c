@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The Rx poll: from descriptors to verdicts.
+ *
+ * ixb_rx_run() takes runs of good frames of one buffer each. ixb_rx_one() takes
+ * any other frame, and all frames of a device that needs DMA syncs.
+ */
+#include <linux/filter.h>
+
+#include "rx.h"
+#include "tx.h"
+
+#define IXB_RX_WHOLE	(IXGBE_RXD_STAT_DD | IXGBE_RXD_STAT_EOP)
+#define IXB_RX_SPECIAL	(IXGBE_RXDADV_ERR_FRAME_ERR_MASK | IXGBE_RXD_STAT_TSIP)
+
+/* The mechanisms that sending a page with no xdp_frame amounts to. */
+#define IXB_TX_PAGES	(BULK_F_RETAIN | BULK_F_TX_BULK)
+
+static __always_inline bool ixb_rx_tx(struct ixb_rxq *rxq,
+				      struct bpf_prog *prog,
+				      const struct bulk_buf *buf, bool by_page)
+{
+	struct ixb_tx_batch *tx = &rxq->tx;
+	struct xdp_buff *xdp = &rxq->xdp;
+	u32 len = xdp->data_end - xdp->data;
+	u32 i;
+
+	if (unlikely(!by_page || len < IXB_TX_MIN_LEN))
+		return ixb_rx_tx_frame(rxq, prog, xdp);
+
+	if (unlikely(tx->pages == IXB_TX_BATCH || tx->frames))
+		ixb_rx_tx_submit(rxq, false);
+
+	i = tx->pages++;
+	tx->buf[i] = *buf;
+	tx->seg[i] = (struct bulk_seg){
+		.addr	= buf->dma + (xdp->data - buf->va),
+		.len	= len,
+	};
+	tx->flush = true;
+	return true;
+}
+
+/* Decides the fate of rxq->xdp, whose head is in @buf. Returns true if the
+ * frame's pages have left the queue.
+ */
+static __always_inline bool ixb_rx_verdict(struct ixb_rxq *rxq,
+					   struct bpf_prog *prog,
+					   const struct bulk_buf *buf,
+					   bool by_page)
+{
+	u32 act = bpf_prog_run_xdp(prog, &rxq->xdp);
+
+	if (act == XDP_DROP) {
+		ixb_rx_count(rxq, IXB_RX_XDP_DROP);
+		return false;
+	}
+	if (act == XDP_TX)
+		return ixb_rx_tx(rxq, prog, buf, by_page);
+	if (act == XDP_REDIRECT)
+		return !ixb_rx_redirect(rxq, prog, &rxq->xdp);
+	if (act == XDP_PASS) {
+		ixb_rx_count(rxq, IXB_RX_XDP_PASS);
+		return ixb_rx_pass(rxq);
+	}
+
+	ixb_rx_exception(rxq, prog, act);
+	return false;
+}
+
+/* Returns how many frames it took: at most @budget, and up to the ring's end. */
+static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
+				      struct bpf_prog *prog, u32 budget)
+{
+	bool by_page = (rxq->flags & IXB_TX_PAGES) == IXB_TX_PAGES;
+	union ixgbe_adv_rx_desc *desc = &rxq->desc[rxq->next];
+	struct bulk_buf *buf = &rxq->bufs[rxq->next];
+	union ixgbe_adv_rx_desc *end;
+	u32 frames;
+
+	end = desc + min3(budget, rxq->armed, rxq->count - rxq->next);
+	do {
+		u32 len, status = ixb_rx_status(desc);
+
+		if ((status & (IXB_RX_WHOLE | IXB_RX_SPECIAL)) != IXB_RX_WHOLE)
+			break;
+
+		/* Read nothing else of the write-back before its status. */
+		dma_rmb();
+
+		prefetch(buf[IXB_RX_PREFETCH].va + IXB_RX_HEADROOM);
+		len = ixb_rx_len(desc);
+		rxq->bytes += len;
+		rxq->frame_desc = desc;
+		xdp_prepare_buff(&rxq->xdp, buf->va, IXB_RX_HEADROOM, len,
+				 true);
+
+		if (prog ? ixb_rx_verdict(rxq, prog, buf, by_page) :
+			   ixb_rx_pass(rxq))
+			buf->va = NULL;
+
+		buf++;
+	} while (++desc != end);
+
+	frames = desc - &rxq->desc[rxq->next];
+	ixb_rx_advance(rxq, frames);
+	return frames;
+}
+
+/* Returns how many descriptors the next frame has, or 0 until all have been
+ * written back. A frame is left in the ring till then, so that a poll never
+ * ends with half of one. Without RSC its descriptors are consecutive.
+ */
+static u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len)
+{
+	u32 descs, i = rxq->next;
+
+	*len = 0;
+	for (descs = 1; descs <= rxq->armed; descs++) {
+		u32 status = ixb_rx_status(&rxq->desc[i]);
+
+		if (!(status & IXGBE_RXD_STAT_DD))
+			break;
+
+		/* Read nothing else of the write-back before its status. */
+		dma_rmb();
+
+		*len += ixb_rx_len(&rxq->desc[i]);
+		if (status & IXGBE_RXD_STAT_EOP) {
+			rxq->frame_desc = &rxq->desc[i];
+			return descs;
+		}
+		i = bulk_ring_add(i, 1, rxq->count);
+	}
+	return 0;
+}
+
+/* The direction is narrower than the mapping's, as in ixb_rx_sync_armed(). */
+static void ixb_rx_sync(struct ixb_rxq *rxq, u32 descs)
+{
+	u32 i = rxq->next;
+
+	for (; descs; descs--, i = bulk_ring_add(i, 1, rxq->count))
+		dma_sync_single_range_for_cpu(rxq->port->bdev.dev,
+					      rxq->bufs[i].dma, IXB_RX_HEADROOM,
+					      ixb_rx_len(&rxq->desc[i]),
+					      DMA_FROM_DEVICE);
+}
+
+/* The timestamp is the frame's last bytes, and may straddle two buffers. */
+static __cold void ixb_rx_read_stamp(struct ixb_rxq *rxq)
+{
+	u32 i = rxq->frame_desc - rxq->desc, left = sizeof(rxq->stamp);
+
+	for (; left; i = bulk_ring_prev(i, rxq->count)) {
+		u32 len = ixb_rx_len(&rxq->desc[i]), n = min(len, left);
+
+		left -= n;
+		memcpy((u8 *)&rxq->stamp + left,
+		       rxq->bufs[i].va + IXB_RX_HEADROOM + len - n, n);
+	}
+	ixb_rx_keep_stamp(rxq);
+}
+
+/* Moves the pages that hold the @len bytes after the head into rxq->xdp. */
+static void ixb_rx_add_frags(struct ixb_rxq *rxq, u32 len)
+{
+	struct skb_shared_info *sinfo;
+	u32 n, i = rxq->next;
+
+	sinfo = xdp_get_shared_info_from_buff(&rxq->xdp);
+	sinfo->xdp_frags_size = len;
+	xdp_buff_set_frags_flag(&rxq->xdp);
+
+	for (n = 0; len; n++) {
+		struct page *page;
+		u32 size;
+
+		i = bulk_ring_add(i, 1, rxq->count);
+		size = min(len, ixb_rx_len(&rxq->desc[i]));
+		page = virt_to_page(rxq->bufs[i].va);
+		rxq->bufs[i].va = NULL;
+
+		skb_frag_fill_page_desc(&sinfo->frags[n], page, IXB_RX_HEADROOM,
+					size);
+		if (page_is_pfmemalloc(page))
+			xdp_buff_set_frag_pfmemalloc(&rxq->xdp);
+		len -= size;
+	}
+
+	sinfo->nr_frags = n;
+	rxq->ring->rx_stats.non_eop_descs += n;
+}
+
+/* The program may have freed some already, by shrinking the frame. */
+static void ixb_rx_drop_frags(struct ixb_rxq *rxq)
+{
+	struct skb_shared_info *sinfo;
+	u32 i;
+
+	if (!xdp_buff_has_frags(&rxq->xdp))
+		return;
+
+	sinfo = xdp_get_shared_info_from_buff(&rxq->xdp);
+	for (i = 0; i < sinfo->nr_frags; i++)
+		page_pool_recycle_direct(rxq->pool.pp,
+					 skb_frag_page(&sinfo->frags[i]));
+}
+
+static void ixb_rx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 len)
+{
+	u32 head = min(len, ixb_rx_len(&rxq->desc[rxq->next]));
+	bool by_page = (rxq->flags & IXB_TX_PAGES) == IXB_TX_PAGES;
+	struct bulk_buf *buf = &rxq->bufs[rxq->next];
+
+	xdp_prepare_buff(&rxq->xdp, buf->va, IXB_RX_HEADROOM, head, true);
+	if (len > head) {
+		ixb_rx_add_frags(rxq, len - head);
+		by_page = false;
+	}
+
+	if (prog ? ixb_rx_verdict(rxq, prog, buf, by_page) : ixb_rx_pass(rxq))
+		buf->va = NULL;
+	else
+		ixb_rx_drop_frags(rxq);
+
+	rxq->xdp.flags = 0;
+}
+
+/* Returns 1, or 0 if the next frame has not arrived whole. */
+static noinline u32 ixb_rx_one(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			       bool sync)
+{
+	u32 max_descs = prog && !prog->aux->xdp_has_frags ? 1 : MAX_SKB_FRAGS;
+	u32 len, status, descs = ixb_rx_find_end(rxq, &len);
+
+	if (!descs)
+		return 0;
+
+	status = ixb_rx_status(rxq->frame_desc);
+	if (ixb_rx_is_bad(rxq, status) || len < ETH_HLEN) {
+		ixb_rx_count(rxq, IXB_RX_BAD_FRAME);
+	} else if (descs > max_descs) {
+		ixb_rx_count(rxq, IXB_RX_TOO_LONG);
+	} else {
+		if (sync)
+			ixb_rx_sync(rxq, descs);
+		if (ixb_rx_has_stamp(rxq, status)) {
+			ixb_rx_read_stamp(rxq);
+			len -= sizeof(rxq->stamp);
+		}
+		ixb_rx_frame(rxq, prog, len);
+	}
+
+	rxq->bytes += len;
+	ixb_rx_advance(rxq, descs);
+	return 1;
+}
+
+/* The caller has seen a frame's first descriptor written back. */
+static u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
+{
+	struct bpf_prog *prog = READ_ONCE(rxq->ring->xdp_prog);
+	bool sync = bulk_dev_need_sync(&rxq->port->bdev);
+	u32 n, done = 0;
+
+	ixb_rx_begin(rxq);
+	do {
+		if (unlikely(sync))
+			n = 0;
+		else if (prog)
+			n = ixb_rx_run(rxq, prog, budget - done);
+		else
+			n = ixb_rx_run(rxq, NULL, budget - done);
+
+		if (unlikely(!n))
+			n = ixb_rx_one(rxq, prog, sync);
+		done += n;
+	} while (n && done < budget && ixb_rx_ready(rxq));
+	ixb_rx_end(rxq, done);
+
+	return done;
+}
+
+int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
+{
+	struct ixb_rxq *rxq = ring->bulk_rx;
+	int done = 0;
+
+	if (rxq->xsk)
+		return ixb_xsk_rx_poll(rxq, budget);
+
+	if (ixb_rx_ready(rxq))
+		done = ixb_rx_frames(rxq, budget);
+
+	/* A ring that has run dry raises no interrupt, so poll it again. */
+	if (ixb_rx_unarmed(rxq) >= IXB_RX_REFILL &&
+	    !ixb_rx_refill(rxq, GFP_ATOMIC) && rxq->armed < IXB_RX_REFILL)
+		return budget;
+
+	return done;
+}

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An Rx queue. */
+#ifndef _IXB_RX_H_
+#define _IXB_RX_H_
+
+#include <linux/bpf_trace.h>
+
+#include <bulk/pool.h>
+
+#include "port.h"
+
+/* A page is headroom, what the hardware may write, and skb_shared_info. */
+#define IXB_RX_HEADROOM		XDP_PACKET_HEADROOM
+#define IXB_RX_BUF_LEN		IXGBE_RXBUFFER_3K
+
+/* Descriptors are armed by whole cache lines, so that the CPU never writes to
+ * a line that the NIC is writing back.
+ */
+#define IXB_RX_ARM_UNIT		4
+/* Descriptors to collect before they are worth a tail write. */
+#define IXB_RX_REFILL		16
+/* How many frames ahead the poll prefetches. */
+#define IXB_RX_PREFETCH		2
+
+/* XDP_TX frames to collect before they are worth the Tx ring's lock. */
+#define IXB_TX_BATCH		NAPI_POLL_WEIGHT
+
+/**
+ * struct ixb_tx_batch - XDP_TX frames on their way to a Tx ring
+ * @pages: entries used in @buf and @seg
+ * @frames: entries used in @frame; one of the two counts is always 0
+ * @flush: the Tx ring needs a tail write before the poll ends
+ * @buf: pages that go out under their own mapping
+ * @seg: the frame in each
+ * @frame: all other frames
+ */
+struct ixb_tx_batch {
+	u32 pages;
+	u32 frames;
+	bool flush;
+	struct bulk_buf buf[IXB_TX_BATCH];
+	struct bulk_seg seg[IXB_TX_BATCH];
+	struct xdp_frame *frame[IXB_TX_BATCH];
+};
+
+/**
+ * struct ixb_rxq - an Rx queue; it belongs to its NAPI
+ * @xdp: the frame being processed, unless it is in a socket's memory
+ * @frame_desc: the last descriptor of the frame being processed
+ * @desc: the descriptor ring
+ * @bufs: each descriptor's page. It stays there until a frame takes it away.
+ * @xsk_bufs: each armed descriptor's chunk, while @xsk is set
+ * @xsk: the zero-copy socket that the queue receives into, or NULL
+ * @stats: counters, by enum ixb_rx_stat
+ * @ring: the stock ring; ethtool moves that, so it is set when configuring
+ * @port: the port
+ * @count: descriptors in the ring
+ * @next: the descriptor that the next frame starts in
+ * @armed: descriptors from @next on that have been given to the hardware
+ * @bytes: received in this poll
+ * @flags: the BULK_F_ mechanisms for this poll
+ * @redirected: this poll has redirected a frame
+ * @xsk_in_chain: the next descriptor continues a frame that is being dropped
+ * @stamp: the timestamp that was cut from the frame being processed
+ * @stamp_desc: @frame_desc points here when @stamp is valid
+ * @info: for frames in @pool. The stock ring's own is re-registered at each
+ *	restart, which would destroy the pool.
+ * @tx: XDP_TX frames
+ * @pool: the pages
+ */
+struct ixb_rxq {
+	struct xdp_buff xdp;
+	union ixgbe_adv_rx_desc *frame_desc;
+
+	union ixgbe_adv_rx_desc *desc;
+	union {
+		struct bulk_buf *bufs;
+		struct xdp_buff **xsk_bufs;
+	};
+	struct xsk_buff_pool *xsk;
+	u64_stats_t *stats;
+	struct ixgbe_ring *ring;
+	struct ixb_port *port;
+	u32 count;
+	u32 next;
+	u32 armed;
+	u32 bytes;
+	u32 flags;
+	bool redirected;
+	bool xsk_in_chain;
+
+	__le64 stamp;
+	union ixgbe_adv_rx_desc stamp_desc;
+	struct xdp_rxq_info info;
+	struct ixb_tx_batch tx;
+	struct bulk_pool pool;
+};
+
+static inline void ixb_rx_count(struct ixb_rxq *rxq, enum ixb_rx_stat stat)
+{
+	u64_stats_inc(&rxq->stats[stat]);
+}
+
+static inline u32 ixb_rx_status(const union ixgbe_adv_rx_desc *desc)
+{
+	return le32_to_cpu(READ_ONCE(desc->wb.upper.status_error));
+}
+
+static inline u32 ixb_rx_len(const union ixgbe_adv_rx_desc *desc)
+{
+	return le16_to_cpu(desc->wb.upper.length);
+}
+
+/* A descriptor that is not armed still shows its last write-back. */
+static inline bool ixb_rx_ready(const struct ixb_rxq *rxq)
+{
+	return rxq->armed &&
+	       (ixb_rx_status(&rxq->desc[rxq->next]) & IXGBE_RXD_STAT_DD);
+}
+
+static inline void ixb_rx_advance(struct ixb_rxq *rxq, u32 descs)
+{
+	rxq->next = bulk_ring_add(rxq->next, descs, rxq->count);
+	rxq->armed -= descs;
+}
+
+/* One descriptor always stays back, or a full ring would look empty. */
+static inline u32 ixb_rx_unarmed(const struct ixb_rxq *rxq)
+{
+	return rxq->count - 1 - rxq->armed;
+}
+
+/* @status is that of the frame's last descriptor. */
+static inline bool ixb_rx_is_bad(const struct ixb_rxq *rxq, u32 status)
+{
+	return unlikely(status & IXGBE_RXDADV_ERR_FRAME_ERR_MASK) &&
+	       !(rxq->port->adapter->netdev->features & NETIF_F_RXALL);
+}
+
+/* The X550 can append a timestamp to the frame, which XDP must not see. */
+static inline bool ixb_rx_has_stamp(const struct ixb_rxq *rxq, u32 status)
+{
+	return unlikely(status & IXGBE_RXD_STAT_TSIP) &&
+	       (rxq->port->adapter->flags & IXGBE_FLAG_RX_HWTSTAMP_ENABLED);
+}
+
+/* rx_fill.c */
+bool ixb_rx_refill(struct ixb_rxq *rxq, gfp_t gfp);
+
+/* rx_ring.c */
+void ixb_rx_restart(struct ixgbe_ring *ring);
+
+/* rx_skb.c */
+bool ixb_rx_pass(struct ixb_rxq *rxq);
+void ixb_rx_pass_copy(struct ixb_rxq *rxq, const struct xdp_buff *xdp);
+void ixb_rx_keep_stamp(struct ixb_rxq *rxq);
+
+/* rx_xdp.c */
+void ixb_rx_tx_submit(struct ixb_rxq *rxq, bool flush);
+bool ixb_rx_tx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
+		     struct xdp_buff *xdp);
+void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 act);
+
+/* xsk_rx.c */
+bool ixb_xsk_refill(struct ixb_rxq *rxq);
+int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget);
+
+static inline void ixb_rx_begin(struct ixb_rxq *rxq)
+{
+	rxq->flags = bulk_dev_flags(&rxq->port->bdev);
+	rxq->bytes = 0;
+	bulk_pool_poll_begin(&rxq->pool);
+}
+
+/* Sends what the poll has collected, and counts its @frames. */
+static inline void ixb_rx_end(struct ixb_rxq *rxq, u32 frames)
+{
+	struct ixgbe_ring *ring = rxq->ring;
+
+	if (rxq->tx.flush)
+		ixb_rx_tx_submit(rxq, true);
+	if (rxq->redirected) {
+		rxq->redirected = false;
+		xdp_do_flush();
+	}
+	bulk_pool_poll_end(&rxq->pool);
+
+	u64_stats_update_begin(&ring->syncp);
+	ring->stats.packets += frames;
+	ring->stats.bytes += rxq->bytes;
+	u64_stats_update_end(&ring->syncp);
+
+	/* For adaptive interrupt moderation. */
+	ring->q_vector->rx.total_packets += frames;
+	ring->q_vector->rx.total_bytes += rxq->bytes;
+}
+
+/* On failure the buffer is still the caller's. */
+static inline int ixb_rx_redirect(struct ixb_rxq *rxq, struct bpf_prog *prog,
+				  struct xdp_buff *xdp)
+{
+	int err = xdp_do_redirect(rxq->info.dev, xdp, prog);
+
+	if (unlikely(err)) {
+		ixb_rx_exception(rxq, prog, XDP_REDIRECT);
+		return err;
+	}
+
+	ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT);
+	rxq->redirected = true;
+	return 0;
+}
+
+#endif

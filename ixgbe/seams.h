@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that the stock driver and this one call of each other, beyond what the
+ * stock headers declare. It is force-included into each stock source, and
+ * patches/ adds the calls.
+ */
+#ifndef _IXB_SEAMS_H_
+#define _IXB_SEAMS_H_
+
+#include <linux/netdev_features.h>
+#include <linux/types.h>
+
+struct ixgbe_adapter;
+struct ixgbe_ring;
+struct ixgbe_tx_buffer;
+struct net_device;
+struct netdev_bpf;
+struct rtnl_link_stats64;
+struct skb_shared_hwtstamps;
+struct xdp_frame;
+
+/* port.c */
+int ixb_probe(struct ixgbe_adapter *adapter);
+bool ixb_covers(const struct ixgbe_adapter *adapter);
+bool ixb_enabled(const struct ixgbe_adapter *adapter);
+bool ixb_wants_xdp_rings(const struct ixgbe_adapter *adapter);
+void ixb_rings_created(struct ixgbe_adapter *adapter);
+void ixb_rings_going(struct ixgbe_adapter *adapter);
+int ixb_open_prepare(struct ixgbe_adapter *adapter);
+void ixb_open_failed(struct ixgbe_adapter *adapter);
+void ixb_up(struct ixgbe_adapter *adapter);
+void ixb_down(struct ixgbe_adapter *adapter);
+
+/* config.c */
+int ixb_check_mtu(struct ixgbe_adapter *adapter, int mtu);
+int ixb_check_tc(struct ixgbe_adapter *adapter, u8 tc);
+int ixb_check_fcoe(struct ixgbe_adapter *adapter);
+netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
+				   netdev_features_t features);
+
+/* attach.c */
+int ixb_bpf(struct ixgbe_adapter *adapter, struct netdev_bpf *bpf);
+
+/* rx_ring.c, rx.c */
+int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring);
+void ixb_rx_free(struct ixgbe_ring *ring);
+u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl);
+void ixb_rx_start(struct ixgbe_ring *ring);
+void ixb_rx_purge(struct ixgbe_ring *ring);
+int ixb_rx_poll(struct ixgbe_ring *ring, int budget);
+
+/* tx_ring.c, tx.c */
+int ixb_tx_setup(struct ixgbe_ring *ring);
+void ixb_tx_free(struct ixgbe_ring *ring);
+u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl);
+void ixb_tx_purge(struct ixgbe_ring *ring);
+void ixb_tx_watchdog(struct ixgbe_adapter *adapter);
+bool ixb_tx_poll(struct ixgbe_ring *ring, int budget);
+int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
+		 u32 flags);
+
+/* stock_rx.c */
+int ixb_stock_xmit(struct ixgbe_ring *ring, struct xdp_frame *xdpf);
+void ixb_stock_flush(struct ixgbe_ring *ring);
+void ixb_stock_verdict(struct ixgbe_ring *ring, u32 act, int result);
+
+/* tx_skb.c */
+dma_addr_t ixb_skb_map(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first,
+		       u32 len);
+bool ixb_skb_unmap(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first);
+void ixb_skb_cancel(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first);
+
+/* xsk.c */
+int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags);
+
+/* stats.c */
+void ixb_get_stats64(struct net_device *netdev,
+		     struct rtnl_link_stats64 *stats);
+
+/* Stock functions that lose their "static". */
+int ixgbe_xdp_xmit(struct net_device *dev, int n, struct xdp_frame **frames,
+		   u32 flags);
+void ixgbe_get_stats64(struct net_device *netdev,
+		       struct rtnl_link_stats64 *stats);
+void ixgbe_disable_rxr_hw(struct ixgbe_adapter *adapter,
+			  struct ixgbe_ring *ring);
+void ixgbe_disable_txr_hw(struct ixgbe_adapter *adapter,
+			  struct ixgbe_ring *ring);
+void ixgbe_clean_rx_ring(struct ixgbe_ring *ring);
+void ixgbe_ptp_convert_to_hwtstamp(struct ixgbe_adapter *adapter,
+				   struct skb_shared_hwtstamps *hwtstamp,
+				   u64 timestamp);
+
+#endif

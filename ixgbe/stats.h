@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counters. They belong to the port, so that no reconfiguration resets them. */
+#ifndef _IXB_STATS_H_
+#define _IXB_STATS_H_
+
+#include <bulk/tx.h>
+
+#include "ixgbe.h"
+
+struct ixb_port;
+
+enum ixb_rx_stat {
+	IXB_RX_XDP_DROP = BULK_RX_STATS,
+	IXB_RX_XDP_TX,
+	IXB_RX_XDP_REDIRECT,
+	IXB_RX_XDP_PASS,
+	IXB_RX_COPYBREAK,
+	IXB_RX_XDP_TX_FAILED,
+	IXB_RX_XDP_REDIRECT_FAILED,
+	IXB_RX_XDP_ABORTED,
+	IXB_RX_XDP_INVALID,
+	IXB_RX_BAD_FRAME,
+	IXB_RX_TOO_LONG,
+	IXB_RX_NO_SKB,
+	IXB_RX_NO_PAGE,
+	IXB_RX_PURGED,
+	IXB_RX_STATS,
+};
+
+enum ixb_xdp_stat {
+	IXB_XDP_PACKETS = BULK_TX_STATS,
+	IXB_XDP_BYTES,
+	IXB_XDP_BULKS,
+	IXB_XDP_NO_LINK,
+	IXB_XDP_PURGED,
+	IXB_XDP_STATS,
+};
+
+/**
+ * struct ixb_queue_stats - the counters of one queue index
+ * @rx: the Rx queue's, written by its NAPI
+ * @xdp: the XDP Tx ring's, written under its lock
+ * @tx_copybreak: the stack's Tx ring's, written under its lock
+ * @gone_rx: what earlier stock rings with this index had counted
+ * @gone_tx: likewise
+ *
+ * The data path runs on 64-bit kernels only, where reading a u64_stats_t needs
+ * no sequence count.
+ */
+struct ixb_queue_stats {
+	u64_stats_t rx[IXB_RX_STATS] ____cacheline_aligned;
+	u64_stats_t xdp[IXB_XDP_STATS] ____cacheline_aligned;
+	u64_stats_t tx_copybreak ____cacheline_aligned;
+	struct ixgbe_queue_stats gone_rx;
+	struct ixgbe_queue_stats gone_tx;
+};
+
+#define IXB_QUEUES	64
+
+/**
+ * struct ixb_stats - a port's counters
+ * @lock: makes moving a stock ring's counts to the "gone" ones atomic
+ * @refused_down: XDP frames offered while the port had no ring for them
+ * @gone_xdp: what earlier XDP rings in the stock format had counted
+ * @carry_rx: stock's other Rx counts, while there is no ring to hold them
+ * @carry_tx: likewise for Tx
+ * @stock_queue_stats: index of tx_queue_0_packets among stock's ethtool lines
+ * @queue: by queue index
+ */
+struct ixb_stats {
+	spinlock_t lock; /* see above */
+	atomic64_t refused_down;
+	struct ixgbe_queue_stats gone_xdp;
+	struct ixgbe_rx_queue_stats carry_rx;
+	struct ixgbe_tx_queue_stats carry_tx;
+	u32 stock_queue_stats;
+	struct ixb_queue_stats queue[IXB_QUEUES];
+};
+
+/* stats.c */
+void ixb_stats_save(struct ixb_port *port);
+void ixb_stats_restore(struct ixb_port *port);
+u64 ixb_rx_total(const struct ixb_port *port, u32 stat);
+u64 ixb_xdp_total(const struct ixb_port *port, u32 stat);
+
+/* qstats.c */
+void ixb_qstats_init(struct net_device *netdev);
+
+/* ethtool_stats.c */
+int ixb_ethtool_stats_init(struct ixb_port *port);
+u32 ixb_ethtool_stats_count(const struct ixb_port *port);
+void ixb_ethtool_stats_names(const struct ixb_port *port, u8 *names);
+void ixb_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
+		       u64 *data);
+
+#endif

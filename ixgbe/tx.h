@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An XDP Tx ring. */
+#ifndef _IXB_TX_H_
+#define _IXB_TX_H_
+
+#include <bulk/tx.h>
+
+#include "port.h"
+
+/* The hardware takes no shorter frame, and no longer one than 15.5 KB. */
+#define IXB_TX_MIN_LEN		17
+#define IXB_TX_MAX_LEN		15872
+
+/* The chip holds 40 descriptors of a queue, and can hang when none of them
+ * asks for a write-back.
+ */
+#define IXB_TX_RS_DISTANCE	32
+
+/**
+ * struct ixb_span - the descriptors from one RS to the next
+ * @mark: what is mapped for them and all before
+ * @bytes: their bytes
+ * @last: index of the one that carries RS, and so gets DD
+ * @descs: how many they are
+ * @frames: their frames
+ */
+struct ixb_span {
+	struct bulk_tx_mark mark;
+	u32 bytes;
+	u16 last;
+	u8 descs;
+	u8 frames;
+};
+
+/**
+ * struct ixb_txq - an XDP Tx ring
+ * @lock: protects all that changes. Senders and NAPI both reclaim, and CPUs
+ *	and a socket may share the ring, so it is always taken, once a bulk.
+ * @running: frames are accepted
+ * @count: descriptors in the ring
+ * @next: the descriptor to write next
+ * @used: descriptors that have not been reclaimed
+ * @unsent: descriptors that the tail has not passed
+ * @open: the descriptors since the last RS; all are among @unsent
+ * @span_head: next entry of @spans to fill
+ * @span_tail: oldest entry of @spans
+ * @spans: ring of spans that wait for their write-back
+ * @desc: the descriptor ring
+ * @ring: the stock ring; ethtool moves that, so it is set when configuring
+ * @xsk: the zero-copy socket that sends through this ring, or NULL
+ * @polled_frames: the frame count when NAPI last looked; NAPI's
+ * @polled_bytes: likewise
+ * @stall_frames: the frame count when the watchdog last saw progress
+ * @stall_deadline: when it gives up on the ring, or 0 if that was idle
+ * @tx: the mapping state, with the counters by enum ixb_xdp_stat
+ */
+struct ixb_txq {
+	spinlock_t lock; /* see above */
+	bool running;
+	u32 count;
+	u32 next;
+	u32 used;
+	u32 unsent;
+	struct ixb_span open;
+	u32 span_head;
+	u32 span_tail;
+	struct ixb_span *spans;
+	union ixgbe_adv_tx_desc *desc;
+	struct ixgbe_ring *ring;
+	struct xsk_buff_pool *xsk;
+
+	u32 polled_frames;
+	u32 polled_bytes;
+	u32 stall_frames;
+	unsigned long stall_deadline;
+
+	struct bulk_tx tx;
+};
+
+/* There is a ring for each possible CPU, up to the hardware's limit. */
+static inline struct ixb_txq *ixb_txq_of_cpu(const struct ixb_port *port)
+{
+	u32 cpu = smp_processor_id();
+
+	return rcu_dereference(port->txq[cpu % IXGBE_MAX_XDP_QS]);
+}
+
+static inline void ixb_txq_count(struct ixb_txq *txq, u32 stat, u32 n)
+{
+	u64_stats_add(&txq->tx.stats[stat], n);
+}
+
+static inline u64 ixb_txq_stat(const struct ixb_txq *txq, u32 stat)
+{
+	return u64_stats_read(&txq->tx.stats[stat]);
+}
+
+/* Counts @n frames for which there is no ring. Returns how many were sent. */
+static inline u32 ixb_tx_refuse_down(struct ixb_port *port, u32 n)
+{
+	atomic64_add(n, &port->stats.refused_down);
+	return 0;
+}
+
+/* tx.c. The caller has BHs off and holds rcu_read_lock(). */
+u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
+		  bool flush);
+u32 ixb_tx_pages(struct ixb_txq *txq, struct page_pool *pp,
+		 const struct bulk_buf *bufs, const struct bulk_seg *segs,
+		 u32 n, bool flush);
+/* These also need the ring's lock. */
+void ixb_txq_flush(struct ixb_txq *txq);
+void ixb_txq_reclaim(struct ixb_txq *txq);
+
+/* tx_ring.c */
+void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk);
+void ixb_txq_stop(struct ixb_txq *txq);
+void ixb_txq_set_xsk(struct ixb_txq *txq, struct xsk_buff_pool *xsk);
+
+/* tx_skb.c */
+int ixb_skb_setup(struct ixb_port *port, struct ixgbe_ring *ring);
+void ixb_skb_free(struct ixgbe_ring *ring);
+
+#endif

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An XDP Tx ring's life: allocation, start and stop, and stalls.
+ *
+ * ring->bulk_tx owns it. The stock ring's indexes stay 0, so the stock driver's
+ * hang and link-loss checks never reset the port on its account.
+ */
+#include <linux/iopoll.h>
+#include <linux/rtnetlink.h>
+
+#include "tx.h"
+
+#define IXB_TXDCTL_WTHRESH	GENMASK(22, 16)
+
+/* The watchdog looks every 2 s, so a ring is purged after 4 to 6 s. */
+#define IXB_TX_STALL		(7 * HZ / 2)
+/* How long a closing socket's frames get to leave by themselves. */
+#define IXB_TX_DRAIN_US		(50 * USEC_PER_MSEC)
+
+static int ixb_txq_create(struct ixb_port *port, struct ixgbe_ring *ring)
+{
+	int node = ring->q_vector->numa_node;
+	struct ixb_txq *txq;
+
+	txq = kzalloc_node(sizeof(*txq), GFP_KERNEL, node);
+	if (!txq)
+		return -ENOMEM;
+
+	ring->bulk_tx = txq;
+	spin_lock_init(&txq->lock);
+	txq->count = ring->count;
+	txq->tx.bdev = &port->bdev;
+	txq->tx.stats = port->stats.queue[ring->queue_index].xdp;
+	txq->tx.min_len = IXB_TX_MIN_LEN;
+	txq->tx.max_len = IXB_TX_MAX_LEN;
+	txq->polled_frames = ixb_txq_stat(txq, IXB_XDP_PACKETS);
+	txq->polled_bytes = ixb_txq_stat(txq, IXB_XDP_BYTES);
+
+	txq->spans = kvzalloc_node(txq->count * sizeof(*txq->spans), GFP_KERNEL,
+				   node);
+	if (!txq->spans)
+		return -ENOMEM;
+
+	return bulk_tx_create(&txq->tx, txq->count, node);
+}
+
+/* @ring may be a copy that ethtool is about to swap in, whose pointers are
+ * still the original's. The self-test's rings have no vector, and stay stock.
+ */
+int ixb_tx_setup(struct ixgbe_ring *ring)
+{
+	struct ixb_port *port;
+	int err;
+
+	ring->bulk_tx = NULL;
+	ring->bulk_skb = NULL;
+	if (!ring->q_vector || !ixb_enabled(ring->q_vector->adapter))
+		return 0;
+
+	port = ring->q_vector->adapter->bulk;
+	if (ring_is_xdp(ring))
+		err = ixb_txq_create(port, ring);
+	else
+		err = ixb_skb_setup(port, ring);
+	if (err)
+		ixgbe_free_tx_resources(ring);
+
+	return err;
+}
+
+void ixb_tx_free(struct ixgbe_ring *ring)
+{
+	struct ixb_txq *txq = ring->bulk_tx;
+
+	ixb_skb_free(ring);
+	if (!txq)
+		return;
+
+	ring->bulk_tx = NULL;
+	bulk_tx_destroy(&txq->tx);
+	kvfree(txq->spans);
+	kfree(txq);
+}
+
+/* The stock driver is about to enable the queue with the value returned. */
+u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl)
+{
+	struct ixb_txq *txq = ring->bulk_tx;
+
+	if (!txq)
+		return txdctl;
+
+	txq->ring = ring;
+	txq->desc = ring->desc;
+	/* A socket can go while the ring runs, so only txq->xsk may name it. */
+	ring->xsk_pool = NULL;
+
+	/* With any other threshold the hardware ignores RS. */
+	return txdctl & ~IXB_TXDCTL_WTHRESH;
+}
+
+static void ixb_txq_lock(struct ixb_txq *txq)
+{
+	rcu_read_lock();
+	spin_lock_bh(&txq->lock);
+}
+
+static void ixb_txq_unlock(struct ixb_txq *txq)
+{
+	spin_unlock_bh(&txq->lock);
+	rcu_read_unlock();
+}
+
+void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk)
+{
+	ixb_txq_lock(txq);
+	txq->running = true;
+	txq->stall_deadline = 0;
+	WRITE_ONCE(txq->xsk, xsk);
+	ixb_txq_unlock(txq);
+}
+
+void ixb_txq_stop(struct ixb_txq *txq)
+{
+	ixb_txq_lock(txq);
+	ixb_txq_flush(txq);
+	txq->running = false;
+	ixb_txq_unlock(txq);
+}
+
+/* The ring has been stopped, and so has its hardware queue. */
+void ixb_tx_purge(struct ixgbe_ring *ring)
+{
+	struct ixb_txq *txq = ring->bulk_tx;
+	u32 i;
+
+	ixb_txq_lock(txq);
+	ixb_txq_reclaim(txq);
+
+	for (i = txq->span_tail; i != txq->span_head;
+	     i = bulk_ring_add(i, 1, txq->count))
+		ixb_txq_count(txq, IXB_XDP_PURGED, txq->spans[i].frames);
+
+	bulk_tx_release(&txq->tx, bulk_tx_mark(&txq->tx));
+	txq->span_tail = txq->span_head;
+	txq->used = 0;
+	txq->next = 0;
+	ixb_txq_unlock(txq);
+}
+
+/* Empties one ring with the port up. Returns false, and leaves the ring stopped
+ * and whole, if the hardware has not let go of it; it can be called again.
+ */
+static bool ixb_txq_restart(struct ixb_txq *txq)
+{
+	struct ixgbe_ring *ring = txq->ring;
+	struct ixgbe_adapter *adapter = ring->q_vector->adapter;
+	struct ixgbe_hw *hw = &adapter->hw;
+
+	ASSERT_RTNL();
+
+	if (txq->running) {
+		ixb_txq_stop(txq);
+		ixgbe_disable_txr_hw(adapter, ring);
+	}
+	if (IXGBE_READ_REG(hw, IXGBE_TXDCTL(ring->reg_idx)) &
+	    IXGBE_TXDCTL_ENABLE)
+		return false;
+
+	ixb_tx_purge(ring);
+	ixgbe_configure_tx_ring(adapter, ring);
+	ixb_txq_start(txq, txq->xsk);
+	return true;
+}
+
+/* Has all up to hold @end been released? */
+static bool ixb_txq_drained(struct ixb_txq *txq, u32 end)
+{
+	bool drained;
+
+	ixb_txq_lock(txq);
+	ixb_txq_reclaim(txq);
+	drained = (s32)(txq->tx.tail - end) >= 0;
+	ixb_txq_unlock(txq);
+
+	return drained;
+}
+
+/* On return the hardware reads nothing more of the ring's last socket. */
+void ixb_txq_set_xsk(struct ixb_txq *txq, struct xsk_buff_pool *xsk)
+{
+	bool drained;
+	u32 end;
+
+	ixb_txq_lock(txq);
+	WRITE_ONCE(txq->xsk, xsk);
+	ixb_txq_flush(txq);
+	end = txq->tx.head;
+	ixb_txq_unlock(txq);
+
+	if (xsk || !read_poll_timeout(ixb_txq_drained, drained, drained,
+				      USEC_PER_MSEC, IXB_TX_DRAIN_US, false,
+				      txq, end))
+		return;
+
+	if (!ixb_txq_restart(txq))
+		ixgbe_reinit_locked(txq->ring->q_vector->adapter);
+}
+
+static bool ixb_txq_is_stalled(struct ixb_txq *txq)
+{
+	bool stalled = false;
+	u32 frames;
+
+	ixb_txq_lock(txq);
+	/* A devmap program that drops a poll's last bulk skips the flush. */
+	ixb_txq_flush(txq);
+	ixb_txq_reclaim(txq);
+
+	frames = ixb_txq_stat(txq, IXB_XDP_PACKETS);
+	if (!txq->running) {
+		stalled = true;
+	} else if (!txq->used) {
+		txq->stall_deadline = 0;
+	} else if (!txq->stall_deadline || frames != txq->stall_frames) {
+		txq->stall_frames = frames;
+		txq->stall_deadline = (jiffies + IXB_TX_STALL) | 1;
+	} else {
+		stalled = time_after(jiffies, txq->stall_deadline);
+	}
+	ixb_txq_unlock(txq);
+
+	return stalled;
+}
+
+/* Pause frames or a dead link can stop a ring for good, with other devices'
+ * pages in it. That is no fault of the port, so only the ring is restarted.
+ */
+void ixb_tx_watchdog(struct ixgbe_adapter *adapter)
+{
+	struct ixb_port *port = adapter->bulk;
+	DECLARE_BITMAP(stalled, IXGBE_MAX_XDP_QS) = {};
+	struct ixb_txq *txq;
+	int i;
+
+	for (i = 0; i < IXGBE_MAX_XDP_QS; i++) {
+		rcu_read_lock();
+		txq = rcu_dereference(port->txq[i]);
+		if (txq && ixb_txq_is_stalled(txq))
+			__set_bit(i, stalled);
+		rcu_read_unlock();
+	}
+
+	/* If RTNL is busy, the next round finds the same rings. */
+	if (bitmap_empty(stalled, IXGBE_MAX_XDP_QS) || !rtnl_trylock())
+		return;
+
+	for_each_set_bit(i, stalled, IXGBE_MAX_XDP_QS) {
+		txq = rtnl_dereference(port->txq[i]);
+		if (txq && ixb_txq_is_stalled(txq))
+			ixb_txq_restart(txq);
+	}
+	rtnl_unlock();
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Binds and unbinds zero-copy AF_XDP sockets, and wakes their queues.
+ *
+ * The socket of queue N sends through XDP Tx ring N, under that ring's lock and
+ * in its format, so only the Rx queue has to restart.
+ */
+#include <linux/rtnetlink.h>
+
+#include "rx.h"
+#include "tx.h"
+
+/* Tells the running queue @qid what port->xsk[] now says. */
+static void ixb_xsk_switch(struct ixb_port *port, u32 qid)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_txq *txq = rtnl_dereference(port->txq[qid]);
+
+	if (!port->up)
+		return;
+
+	if (txq)
+		ixb_txq_set_xsk(txq, port->xsk[qid]);
+	if (adapter->xdp_prog && qid < adapter->num_rx_queues)
+		ixb_rx_restart(adapter->rx_ring[qid]);
+}
+
+static int ixb_xsk_bind(struct ixb_port *port, struct xsk_buff_pool *xsk,
+			u32 qid)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_config cfg = ixb_config_now(port);
+	int err;
+
+	if (qid >= adapter->num_rx_queues ||
+	    qid >= adapter->netdev->real_num_rx_queues)
+		return -EINVAL;
+
+	cfg.xsk = xsk;
+	err = ixb_config_check(port, &cfg, NULL);
+	if (err)
+		return err;
+
+	err = xsk_pool_dma_map(xsk, port->bdev.dev, IXGBE_RX_DMA_ATTR);
+	if (err)
+		return err;
+
+	port->xsk[qid] = xsk;
+	set_bit(qid, adapter->af_xdp_zc_qps);
+	ixb_xsk_switch(port, qid);
+	return 0;
+}
+
+static int ixb_xsk_unbind(struct ixb_port *port, u32 qid)
+{
+	struct xsk_buff_pool *xsk = port->xsk[qid];
+
+	if (!xsk)
+		return -EINVAL;
+
+	port->xsk[qid] = NULL;
+	clear_bit(qid, port->adapter->af_xdp_zc_qps);
+	ixb_xsk_switch(port, qid);
+	xsk_pool_dma_unmap(xsk, IXGBE_RX_DMA_ATTR);
+	return 0;
+}
+
+/* A socket outlives changes of the page-pool flag, so both paths record it. */
+int ixb_xsk_setup(struct ixb_port *port, struct xsk_buff_pool *xsk, u32 qid)
+{
+	int err;
+
+	if (qid >= ARRAY_SIZE(port->xsk))
+		return -EINVAL;
+
+	if (ixb_enabled(port->adapter))
+		return xsk ? ixb_xsk_bind(port, xsk, qid) :
+			     ixb_xsk_unbind(port, qid);
+
+	err = ixgbe_xsk_pool_setup(port->adapter, xsk, qid);
+	port->xsk[qid] = err ? NULL : xsk;
+	return err;
+}
+
+/* An interrupt runs the poll on the queue's CPU, not on the caller's. */
+static void ixb_xsk_kick(struct ixgbe_q_vector *vector)
+{
+	if (!napi_if_scheduled_mark_missed(&vector->napi))
+		ixgbe_irq_rearm_queues(vector->adapter, BIT_ULL(vector->v_idx));
+}
+
+int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags)
+{
+	struct ixgbe_q_vector *rx, *tx;
+	struct ixb_txq *txq;
+	int err = 0;
+
+	if (qid >= IXGBE_MAX_XDP_QS)
+		return -EINVAL;
+
+	/* While a ring can be found, the port has not begun to go down. */
+	rcu_read_lock();
+	txq = rcu_dereference(adapter->bulk->txq[qid]);
+	if (!txq) {
+		err = adapter->num_xdp_queues ? -ENETDOWN : -ENXIO;
+	} else if (!READ_ONCE(txq->xsk) || qid >= adapter->num_rx_queues) {
+		err = -EINVAL;
+	} else {
+		/* The two need not share a vector. */
+		rx = adapter->rx_ring[qid]->q_vector;
+		tx = txq->ring->q_vector;
+		if (rx == tx || (flags & XDP_WAKEUP_TX))
+			ixb_xsk_kick(tx);
+		if (rx != tx && (flags & XDP_WAKEUP_RX))
+			ixb_xsk_kick(rx);
+	}
+	rcu_read_unlock();
+
+	return err;
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+// A port's life: probe, rings made and unmade, open, up and down.
+//
+// seam: ixgbe_main.c 1 ixb_probe(
+// seam: ixgbe_main.c 1 ixb_open_prepare(
+// seam: ixgbe_main.c 1 ixb_open_failed(
+// seam: ixgbe_main.c 1 ixgbe_disable_rx(
+// seam: ixgbe_main.c 1 ixb_up(
+// seam: ixgbe_main.c 1 ixb_down(
+// seam: ixgbe_lib.c 1 ixb_wants_xdp_rings(
+// seam: ixgbe_lib.c 1 ixb_rings_created(
+// seam: ixgbe_lib.c 1 ixb_rings_going(
+
+@@
+expression err, adapter, info;
+@@
+ err =
+	ixgbe_sw_init(adapter, info)
++	?: ixb_probe(adapter)
+ ;
+
+@ exists @
+expression adapter, err;
+@@
+ ixgbe_open(...) {
+	...
++	if (ixb_open_prepare(adapter))
++		return -ENOMEM;
+	err = ixgbe_setup_all_tx_resources(adapter);
+	... when any
+ }
+
+// An open that fails late frees buffers that the hardware has been given.
+@ exists @
+expression adapter;
+@@
+ ixgbe_open(...) {
+	... when any
++	ixgbe_disable_rx(adapter);
+	ixgbe_free_all_rx_resources(adapter);
+	... when any
+ }
+
+@ exists @
+expression adapter;
+@@
+ ixgbe_open(...) {
+	... when any
+	ixgbe_reset(adapter);
++	ixb_open_failed(adapter);
+	... when any
+ }
+
+@@
+expression adapter;
+@@
++ixb_up(adapter);
+ ixgbe_napi_enable_all(adapter);
+
+@ exists @
+identifier adapter;
+@@
+ ixgbe_down(struct ixgbe_adapter *adapter) {
+	... when any
++	ixb_down(adapter);
+	netif_tx_stop_all_queues(...);
+	... when any
+ }
+
+@@
+identifier adapter;
+@@
+ ixgbe_xdp_queues(struct ixgbe_adapter *adapter) {
+	<...
+-	adapter->xdp_prog
++	ixb_wants_xdp_rings(adapter)
+	...>
+ }
+
+@@
+expression adapter;
+@@
+ ixgbe_cache_ring_register(adapter);
++ixb_rings_created(adapter);
+
+@@
+identifier adapter;
+@@
+ ixgbe_clear_interrupt_scheme(struct ixgbe_adapter *adapter) {
++	ixb_rings_going(adapter);
+	...
+ }
