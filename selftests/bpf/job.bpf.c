@@ -116,7 +116,7 @@ int run_job(struct xdp_md *ctx)
 
 	number = count(ctx);
 	if (rotate)
-		verdict = number % rotate;
+		verdict += number % rotate;
 	if (rewrite(ctx, &eth)) {
 		__sync_fetch_and_add(&job.helper_failed, 1);
 		return XDP_DROP;

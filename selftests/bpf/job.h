@@ -24,7 +24,7 @@ enum job_target {
 
 struct job {
 	__u32 verdict;
-	__u32 rotate;		/* instead: 0, 1, ... @rotate - 1, 0, ... */
+	__u32 rotate;		/* take turns among so many, from @verdict up */
 	__u32 target;		/* for XDP_REDIRECT */
 	__u32 key;
 	__u32 cpumap_egress;	/* an interface index; 0 passes */

@@ -45,7 +45,8 @@ static bool nothing_is_held(void)
 {
 	struct page_census now = census_read();
 
-	return !now.pools_alive && now.pages_held <= missed_by("release_page") &&
+	return !now.pools_alive &&
+	       now.pages_held <= missed_by("release_page") &&
 	       (!now.iommu_bytes || missed_by("iommu_map") ||
 		missed_by("iommu_unmap"));
 }

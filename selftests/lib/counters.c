@@ -93,7 +93,8 @@ long long moved(const struct counters *before, const char *name_fmt, ...)
 
 long long verdicts_moved(const struct counters *before)
 {
-	return sum_moved(before, "rx_xdp_@(pass|drop|aborted|invalid|tx*|red*)");
+	return sum_moved(before,
+			 "rx_xdp_@(pass|drop|aborted|invalid|tx*|redirect*)");
 }
 
 long long queued_moved(const struct counters *before)
@@ -118,6 +119,7 @@ void counters_show(const struct counters *before)
 {
 	struct counters *now = counters_read(before->port);
 
+	printf("# %s:", now->port->name);
 	for (unsigned int i = 0; i < now->names->len; i++) {
 		const char *name = string_at(now->names, i);
 		int old = string_index(before->names, name);
@@ -125,8 +127,10 @@ void counters_show(const struct counters *before)
 
 		if (old >= 0)
 			change -= before->values->data[old];
-		if (change && !strstr(name, "_queue_"))
-			note("%s: %s %+lld", now->port->name, name, change);
+		if (change && !strstr(name, "_queue_") &&
+		    !strstr(name, "bytes"))
+			printf(" %s%+lld", name, change);
 	}
+	putchar('\n');
 	undo_now(now);
 }

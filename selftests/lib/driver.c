@@ -29,6 +29,13 @@ enum dma_mode dma_mode_of(const struct port *port)
 	return DMA_DIRECT;
 }
 
+/* A kernel that debugs the DMA API has to see every mapping. */
+bool direct_tier_applies(const struct port *port)
+{
+	return dma_mode_of(port) == DMA_DIRECT &&
+	       access("/sys/kernel/debug/dma-api", F_OK);
+}
+
 void driver_unbind(const struct port *port)
 {
 	must_succeed(file_try_write(port->pci, PCI_DRIVER "/unbind"),
@@ -83,7 +90,8 @@ void driver_unload(void)
 /* insmod knows every compression that a distribution may have used. */
 void driver_load(enum driver driver)
 {
-	char *argv[] = { "insmod", (char *)driver_file(driver), NULL };
+	char tool[] = "insmod", *file = (char *)driver_file(driver);
+	char *argv[3] = { tool, file };
 	int status;
 	pid_t pid;
 

@@ -11,6 +11,9 @@ enum dma_mode { DMA_DIRECT, DMA_IOMMU, DMA_BOUNCE };
 /* Judged from sysfs and the kernel's command line, not from the driver. */
 enum dma_mode dma_mode_of(const struct port *port);
 
+/* Whether frames may go to this port without any mapping. */
+bool direct_tier_applies(const struct port *port);
+
 void driver_unbind(const struct port *port);
 /* Bind the port if need be, and give it back its name. It is down. */
 void driver_bind(struct port *port);

@@ -94,6 +94,8 @@ void undo_now(void *arg)
 {
 	struct undo **link = &case_undos;
 
+	if (!arg)
+		return;
 	while (*link && (*link)->arg != arg)
 		link = &(*link)->next;
 	if (*link)

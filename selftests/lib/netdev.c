@@ -70,25 +70,48 @@ static int parse_row(const struct nlmsghdr *message, void *arg)
 	return MNL_CB_OK;
 }
 
-/* @scope is for NETDEV_CMD_QSTATS_GET, and 0 otherwise. */
-static struct netdev_rows *dump_rows(const struct port *port, int cmd,
-				     int ifindex_attr, int scope)
+/*
+ * @scope is for NETDEV_CMD_QSTATS_GET, and 0 otherwise.
+ * Returns NULL if the kernel lacks the command.
+ */
+static struct netdev_rows *try_dump(const struct port *port, int cmd,
+				    int ifindex_attr, int scope)
 {
 	struct dump dump = { NULL, ifindex_attr, port->ifindex };
 	struct nlmsghdr *request;
 	int err;
 
 	if (!netdev_family_exists())
-		skip("the kernel has no netdev netlink family");
+		return NULL;
 	dump.rows = case_alloc(sizeof(*dump.rows));
 	request = genl_request(family_id(), cmd, NLM_F_DUMP);
 	if (scope)
 		mnl_attr_put_u32(request, NETDEV_A_QSTATS_SCOPE, scope);
 	err = nl_talk(NETLINK_GENERIC, request, parse_row, &dump);
 	if (err == -EOPNOTSUPP)
-		skip("the kernel lacks netdev netlink command %d", cmd);
+		return NULL;
 	must_succeed(err, "netdev netlink command %d", cmd);
 	return dump.rows;
+}
+
+static struct netdev_rows *dump_rows(const struct port *port, int cmd,
+				     int ifindex_attr, int scope)
+{
+	struct netdev_rows *rows = try_dump(port, cmd, ifindex_attr, scope);
+
+	if (!rows)
+		skip("the kernel lacks netdev netlink command %d", cmd);
+	return rows;
+}
+
+bool netdev_has_qstats(const struct port *port)
+{
+	struct netdev_rows *rows = try_dump(port, NETDEV_CMD_QSTATS_GET,
+					    NETDEV_A_QSTATS_IFINDEX, 0);
+	bool has = rows && rows->count;
+
+	undo_now(rows);
+	return has;
 }
 
 static struct netdev_row only_row(struct netdev_rows *rows, const char *what)

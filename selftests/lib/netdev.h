@@ -22,6 +22,8 @@ struct netdev_rows {
 
 /* Whether the kernel has the family, and so XDP feature flags, at all. */
 bool netdev_family_exists(void);
+/* Whether it has queue statistics for this port. */
+bool netdev_has_qstats(const struct port *port);
 
 /* These skip the case on a kernel that lacks the command. */
 struct netdev_row netdev_device(const struct port *port);

@@ -11,6 +11,12 @@ struct test_run {
 	const struct prog *prog;
 };
 
+struct both_ports {
+	struct endpoint endpoint;
+	struct endpoint *sender[2];
+	unsigned int turn;
+};
+
 const char *path_name(enum path_kind kind)
 {
 	static const char * const names[] = {
@@ -22,6 +28,7 @@ const char *path_name(enum path_kind kind)
 		[PATH_VETH] = "veth",
 		[PATH_TEST_RUN] = "test_run",
 		[PATH_PASS] = "pass",
+		[PATH_MESH] = "mesh",
 	};
 
 	return names[kind];
@@ -80,12 +87,56 @@ static struct endpoint *open_ingress(struct path *path)
 	return wire_sender(sender);
 }
 
+/* A port that is down or gone takes nothing, and the other steps in. */
+static unsigned int both_ports_send(struct endpoint *self,
+				    const struct iovec *frames,
+				    unsigned int count)
+{
+	struct both_ports *both = (struct both_ports *)self;
+	struct endpoint *first = both->sender[both->turn++ % 2];
+	struct endpoint *second = both->sender[both->turn % 2];
+	unsigned int taken = first->send(first, frames, (count + 1) / 2);
+
+	return taken + second->send(second, frames + taken, count - taken);
+}
+
+static struct prog *join_mesh(const struct port *port, const struct port *other)
+{
+	struct prog *prog = prog_attach(port, XDP_PASS);
+
+	prog_to_devmap(prog, 0, other);
+	prog->job->edit = true;
+	prog->job->verdict = XDP_PASS;
+	prog->job->rotate = XDP_REDIRECT - XDP_PASS + 1;
+	return prog;
+}
+
+static struct path *open_mesh(struct path *path)
+{
+	struct both_ports *both = case_alloc(sizeof(*both));
+
+	join_mesh(&peer, &netif);
+	path->prog = join_mesh(&netif, &peer);
+	path->ingress = &netif;
+	bed_settle();
+
+	both->endpoint = (struct endpoint){ both_ports_send, .copies = 1 };
+	both->sender[0] = wire_sender(&netif);
+	both->sender[1] = wire_sender(&peer);
+	path->stream = stream_open(&both->endpoint, wire_listener_anywhere());
+	path->stream->edited = true;
+	return path;
+}
+
 struct path *path_open(enum path_kind kind)
 {
 	struct path *path = case_alloc(sizeof(*path));
 	struct endpoint *from;
 
 	path->kind = kind;
+	if (kind == PATH_MESH)
+		return open_mesh(path);
+
 	from = open_ingress(path);
 	if (kind == PATH_PASS)
 		path->prog->job->verdict = XDP_PASS;
@@ -141,4 +192,40 @@ void path_offer(struct path *path, unsigned int count)
 				    stream->burst);
 		WAIT_EQ(LIVE(path->prog->job->seen), stream->sent - lead);
 	}
+}
+
+void path_into_sink(struct path *path)
+{
+	path->prog->job->edit = false;
+	model_set(model_of(&netif), MODEL_WIRE, MODEL_WIRE_SINK);
+	model_clear(model_of(&netif));
+}
+
+void path_flood(struct path *path, struct model_source source)
+{
+	__u64 seen = LIVE(path->prog->job->seen);
+
+	model_start(model_of(path->ingress), &source);
+	CHECK(model_wait(model_of(path->ingress), patience_ms()));
+	WAIT_EQ(LIVE(path->prog->job->seen), seen + source.count);
+}
+
+void path_check_sink(const struct counters *before, __u64 offered)
+{
+	struct model_counters sink;
+	long long sent;
+
+	WAIT_EQ(queued_moved(before) + refused_moved(before), offered);
+	wait_xdp_tx_idle(before);
+
+	sink = model_of_counters(&netif);
+	CHECK_EQ(sink.sink_damaged, 0);
+	CHECK_EQ(sink.sink_bad_length, 0);
+	CHECK_EQ(sink.sink_duplicate, 0);
+	CHECK_EQ(sink.sink_foreign, 0);
+
+	/* A frame may have left before its ring was purged. */
+	sent = moved(before, "tx_xdp_packets");
+	CHECK_GE(sink.sink_good, sent);
+	CHECK_LE(sink.sink_good, sent + moved(before, "tx_xdp_purged"));
 }

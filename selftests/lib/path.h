@@ -21,6 +21,11 @@ enum path_kind {
 	PATH_KINDS,
 	/* Not transmitted at all: from $PEER to $NETIF's stack */
 	PATH_PASS = PATH_KINDS,
+	/*
+	 * Both ports receive, and take turns to pass a frame, send it back and
+	 * redirect it to the other. Every frame ends in the stack of one.
+	 */
+	PATH_MESH,
 };
 
 struct path {
@@ -46,5 +51,18 @@ unsigned int path_buffer(const struct path *path);
 
 /* Send @count frames, and wait until the program has seen them. */
 void path_offer(struct path *path, unsigned int count);
+
+/*
+ * With the model: end what $NETIF sends in the checking sink, and have the
+ * source feed the ingress until the program has seen all its frames.
+ */
+void path_into_sink(struct path *path);
+void path_flood(struct path *path, struct model_source source);
+
+/*
+ * Wait until each of @offered frames is counted as sent, refused or purged,
+ * and check that the sink has seen those that were sent, intact.
+ */
+void path_check_sink(const struct counters *before, __u64 offered);
 
 #endif

@@ -173,7 +173,7 @@ void stream_sweep(struct stream *stream, unsigned int min, unsigned int max)
 	unsigned int step = stream->len_step;
 	unsigned int range = max - min + 1;
 
-	/* Lengths move inward from both ends, and start again at this number. */
+	/* Lengths move inward from both ends, starting at such a number. */
 	stream->next += 2 * range - stream->next % (2 * range);
 	stream->len_step = 1;
 	stream_lengths(stream, min, max);

@@ -14,6 +14,8 @@
 #define SEND_BATCH	64
 #define PROBE_RETRY_MS	100
 
+static const __u8 nobody[ETH_ALEN] = { 2, 0, 0, 0, 0, 1 };
+
 static __u16 ip_checksum(const struct iphdr *ip)
 {
 	__u16 words[sizeof(*ip) / 2];
@@ -30,7 +32,6 @@ void frame_build(void *frame, unsigned int len, __u16 stream, __u32 number,
 		 unsigned int flow)
 {
 	struct ethhdr eth = {
-		.h_dest = { 2, 0, 0, 0, 0, 1 },
 		.h_source = { 2, 0, 0, 0, 0, 2 },
 		.h_proto = htons(ETH_P_IP),
 	};
@@ -45,6 +46,7 @@ void frame_build(void *frame, unsigned int len, __u16 stream, __u32 number,
 		.len = htons(len - sizeof(eth) - sizeof(ip)),
 	};
 
+	memcpy(eth.h_dest, nobody, ETH_ALEN);
 	ip.check = ip_checksum(&ip);
 	frame = mempcpy(frame, &eth, sizeof(eth));
 	frame = mempcpy(frame, &ip, sizeof(ip));
@@ -144,6 +146,17 @@ static unsigned int raw_receive(struct endpoint *self, void *frame,
 	return len;
 }
 
+static unsigned int raw_receive_ours(struct endpoint *self, void *frame,
+				     unsigned int timeout_ms)
+{
+	unsigned int len;
+
+	do {
+		len = raw_receive_any(self, frame, timeout_ms);
+	} while (len && memcmp(frame, nobody, ETH_ALEN));
+	return len;
+}
+
 static void raw_close(void *arg)
 {
 	struct endpoint *self = arg;
@@ -192,6 +205,14 @@ struct endpoint *wire_sender(const struct port *port)
 struct endpoint *wire_listener(const struct port *port)
 {
 	return raw_open(port, ETH_P_ALL);
+}
+
+struct endpoint *wire_listener_anywhere(void)
+{
+	struct endpoint *self = wire_listener(&(struct port){ "any" });
+
+	self->receive = raw_receive_ours;
+	return self;
 }
 
 void send_frame(struct endpoint *from, const void *frame, unsigned int len)

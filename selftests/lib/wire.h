@@ -45,6 +45,8 @@ struct endpoint {
  */
 struct endpoint *wire_sender(const struct port *port);
 struct endpoint *wire_listener(const struct port *port);
+/* Sees the test frames that reach the stack by any interface. */
+struct endpoint *wire_listener_anywhere(void);
 
 void send_frame(struct endpoint *from, const void *frame, unsigned int len);
 unsigned int receive_frame(struct endpoint *at, void *frame);

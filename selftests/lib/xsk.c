@@ -6,7 +6,7 @@
 
 /* The memory holds the Tx chunks first. */
 #define TX_CHUNKS	256
-#define RX_CHUNKS	1024
+#define RX_CHUNKS	XSK_RX_CHUNKS
 
 __u64 xsk_completed(struct xsk *xsk)
 {
@@ -77,7 +77,9 @@ static unsigned int xsk_receive(struct endpoint *self, void *frame,
 	xsk_ring_cons__release(&xsk->rx, 1);
 
 	memcpy(frame, xsk->area + desc.addr, desc.len);
-	if (!xsk->keep_chunks)
+	if (xsk->keep_chunks)
+		xsk->kept[xsk->kept_count++] = desc.addr;
+	else
 		refill(xsk, desc.addr);
 	return desc.len;
 }
@@ -115,7 +117,7 @@ static int try_bind(struct xsk *xsk)
 {
 	const struct xsk_options *options = &xsk->options;
 	struct xsk_socket_config config = {
-		.rx_size = 2 * RX_CHUNKS,
+		.rx_size = options->rx_ring ?: 2 * RX_CHUNKS,
 		.tx_size = TX_CHUNKS,
 		.libxdp_flags = XSK_LIBXDP_FLAGS__INHIBIT_PROG_LOAD,
 		.bind_flags = XDP_USE_NEED_WAKEUP |
@@ -207,12 +209,16 @@ void xsk_close(struct xsk *xsk)
 	undo_now(xsk);
 }
 
-struct xdp_statistics xsk_statistics(const struct xsk *xsk)
+__u64 xsk_kick(struct xsk *xsk)
 {
-	struct xdp_statistics statistics = {};
-	socklen_t len = sizeof(statistics);
+	kick(xsk);
+	return xsk_completed(xsk);
+}
 
-	must(getsockopt(xsk->endpoint.fd, SOL_XDP, XDP_STATISTICS, &statistics,
-			&len), "read a socket's statistics");
-	return statistics;
+void xsk_return_chunks(struct xsk *xsk)
+{
+	xsk->keep_chunks = false;
+	while (xsk->kept_count)
+		refill(xsk, xsk->kept[--xsk->kept_count]);
+	recv(xsk->endpoint.fd, NULL, 0, MSG_DONTWAIT);
 }

@@ -7,10 +7,13 @@
 
 #include "wire.h"
 
+#define XSK_RX_CHUNKS	1024
+
 struct xsk_options {
 	unsigned int queue;
 	unsigned int chunk_size;	/* [4096] */
 	unsigned int headroom;
+	unsigned int rx_ring;		/* [more than there are chunks] */
 	size_t memory;			/* [what the rings can use] */
 	bool copy;			/* [zero-copy] */
 	bool send_only;			/* no Rx ring, nothing to fill */
@@ -20,7 +23,7 @@ struct xsk {
 	struct endpoint endpoint;
 	__u64 completed;		/* frames whose chunks came back */
 	__u64 submitted;
-	bool keep_chunks;		/* stop refilling */
+	bool keep_chunks;		/* until xsk_return_chunks() */
 
 	/* private: */
 	struct xsk_options options;
@@ -30,6 +33,8 @@ struct xsk {
 	struct xsk_ring_prod fill, tx;
 	struct xsk_ring_cons completion, rx;
 	char *area;
+	__u64 kept[XSK_RX_CHUNKS];
+	unsigned int kept_count;
 };
 
 /*
@@ -43,6 +48,9 @@ void xsk_close(struct xsk *xsk);
 
 /* Collect completions, and return how many there have been. */
 __u64 xsk_completed(struct xsk *xsk);
-struct xdp_statistics xsk_statistics(const struct xsk *xsk);
+/* The same, after asking the kernel to send what is still queued. */
+__u64 xsk_kick(struct xsk *xsk);
+/* Put the chunks that were kept on the fill ring, and keep no more. */
+void xsk_return_chunks(struct xsk *xsk);
 
 #endif

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Programs that move a frame's head or tail, within and across buffers. */
+#include "bpf/meta.h"
+#include "lib/path.h"
+#include "lib/tier.h"
+
+#define HARDWARE_MIN	17
+#define HEAD_GROWTH	200
+
+/* Send one frame through a job that moves its ends, and check what comes. */
+static void exchange(struct path *path, int len, int head, int tail)
+{
+	__u8 room[HEAD_GROWTH + FRAME_MAX] = {}, got[FRAME_MAX];
+	__u8 *sent = room + HEAD_GROWTH, *want = sent + head;
+	int want_len = len - head + tail, got_len;
+	struct job *job = path->prog->job;
+
+	context("%d bytes, head moved by %d, tail by %d", len, head, tail);
+	job->head = head;
+	job->tail = tail;
+	frame_build(sent, len, 0, len + head + tail, 0);
+	send_frame(path->stream->from, sent, len);
+	WAIT_FOR((got_len = path->stream->to->receive(path->stream->to, got,
+						      100)) ||
+		 LIVE(job->helper_failed));
+	if (job->helper_failed)
+		fail("the kernel refused the adjustment");
+
+	memmove(want, sent, ETH_HLEN);
+	/* What the head grew into is whatever the buffer held. */
+	if (head < 0)
+		memcpy(want + ETH_HLEN, got + ETH_HLEN, -head);
+	if (job->edit)
+		frame_edit(want, want_len);
+
+	/* Padding must be zeroes, and not the bytes that were cut off. */
+	if (want_len < FRAME_MIN && path->kind != PATH_PASS) {
+		memset(want + want_len, 0, FRAME_MIN - want_len);
+		want_len = FRAME_MIN;
+	}
+	frame_compare(got, got_len, want, want_len);
+}
+
+static void headroom(long kind)
+{
+	struct path *path;
+
+	BED();
+	path = path_open(kind);
+	exchange(path, FRAME_MIN, -HEAD_GROWTH, 0);
+	exchange(path, 1300, -HEAD_GROWTH, 0);
+	exchange(path, 1300, -1, 0);
+}
+
+static void one_buffer(long kind)
+{
+	static const int moves[] = { -64, -3, 0, 1, 64 };
+	static const int lens[] = { 200, 256, 1380 };
+	struct path *path;
+
+	BED();
+	path = path_open(kind);
+	for (unsigned int l = 0; l < ARRAY_SIZE(lens); l++)
+		for (unsigned int h = 0; h < ARRAY_SIZE(moves); h++)
+			for (unsigned int t = 0; t < ARRAY_SIZE(moves); t++)
+				exchange(path, lens[l], moves[h], moves[t]);
+}
+
+static void runts(long kind)
+{
+	struct counters *before;
+	struct path *path;
+
+	BED();
+	path = path_open(kind);
+	for (enum tier first = 0; first < TIERS; first++) {
+		if (first)
+			tiers_from(&netif, first);
+		before = counters_read(&netif);
+		for (int len = ETH_HLEN; len <= HARDWARE_MIN + 1; len++)
+			exchange(path, 100, 0, len - 100);
+		WAIT_EQ(moved(before, "tx_xdp_packets"), 5);
+		CHECK_EQ(moved(before, "tx_xdp_padded"),
+			 HARDWARE_MIN - ETH_HLEN);
+	}
+}
+
+static void remove_hook(void *hook)
+{
+	bpf_tc_hook_destroy(hook);
+}
+
+static struct meta_check *watch_metadata(void)
+{
+	struct bpf_tc_hook *hook = case_alloc(sizeof(*hook));
+	struct bpf_object *object = object_open("meta");
+	struct meta_check *check = object_load(object);
+	struct bpf_tc_opts filter = {
+		.sz = sizeof(filter),
+		.prog_fd = bpf_program__fd(object_program(object, "inspect")),
+	};
+
+	hook->sz = sizeof(*hook);
+	hook->ifindex = netif.ifindex;
+	hook->attach_point = BPF_TC_INGRESS;
+	must_succeed(bpf_tc_hook_create(hook), "add a clsact qdisc");
+	defer(remove_hook, hook);
+	must_succeed(bpf_tc_attach(hook, &filter), "add a tc filter");
+	hook->attach_point |= BPF_TC_EGRESS;
+	return check;
+}
+
+/* Short frames are copied, long ones are not, and jumbo ones have fragments. */
+static void metadata(long unused)
+{
+	struct meta_check *check;
+	struct path *path;
+
+	BED(.mtu = JUMBO_MTU);
+	tunable_set(&netif, ETHTOOL_RX_COPYBREAK, 256);
+	check = watch_metadata();
+	path = path_open(PATH_PASS);
+	check->expected = 0x5ca1ab1e;
+	path->prog->job->meta = check->expected;
+
+	stream_lengths(path->stream, FRAME_MIN, 300);
+	stream_run(path->stream, 32);
+	stream_lengths(path->stream, FRAME_MIN, JUMBO_FRAME);
+	stream_run(path->stream, 32);
+	WAIT_EQ(LIVE(check->matched), 64);
+}
+
+static void move_head(struct path *path, int len)
+{
+	static const int moves[] = {
+		-HEAD_GROWTH, -1, 1, 256, RX_BUFFER - 64
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(moves); i++)
+		if (len - moves[i] <= JUMBO_FRAME)
+			exchange(path, len, moves[i], 0);
+}
+
+/* To one byte either side of each buffer's end, and into the first buffer */
+static void cut_tail(struct path *path, int len)
+{
+	for (int end = RX_BUFFER; end < len; end += RX_BUFFER)
+		for (int keep = end - 1; keep <= end + 1 && keep < len; keep++)
+			exchange(path, len, 0, keep - len);
+	exchange(path, len, 0, FRAME_MIN - len);
+	exchange(path, len, 100, 200 - len);
+}
+
+static void across_buffers(long kind)
+{
+	static const int lens[] = {
+		RX_BUFFER, RX_BUFFER + 1, 2 * RX_BUFFER, 2 * RX_BUFFER + 1,
+		3 * RX_BUFFER + 1, JUMBO_FRAME
+	};
+	struct path *path;
+
+	path_needs_frags(kind);
+	BED(.mtu = JUMBO_MTU);
+	path = path_open(kind);
+	for (unsigned int i = 0; i < ARRAY_SIZE(lens); i++) {
+		move_head(path, lens[i]);
+		cut_tail(path, lens[i]);
+		if (lens[i] == JUMBO_FRAME)
+			continue;
+		exchange(path, lens[i], 0, 1);
+		exchange(path, lens[i], -50, 400);
+	}
+	exchange(path, RX_BUFFER + 1, 0, RX_BUFFER - 1);
+}
+
+/* The last buffer can grow up to its shared info, and not a byte further. */
+static void tail_limit(long buffers)
+{
+	int page_room = getpagesize() - XDP_PACKET_HEADROOM - 320;
+	int len = buffers * RX_BUFFER, most = page_room - RX_BUFFER;
+	__u8 frame[FRAME_MAX];
+	struct path *path;
+
+	BED(.mtu = JUMBO_MTU);
+	path = path_open(PATH_XDP_TX);
+	exchange(path, len, 0, most);
+
+	/* A fragment has no shared info of its own, but it has an end. */
+	path->prog->job->tail = buffers == 1 ? most + 1 : most + 320 + 1;
+	frame_build(frame, len, 0, 0, 0);
+	send_frame(path->stream->from, frame, len);
+	WAIT_EQ(LIVE(path->prog->job->helper_failed), 1);
+}
+
+int main(int argc, char **argv)
+{
+	static const enum path_kind kinds[] = {
+		PATH_PASS, PATH_XDP_TX, PATH_OTHER_PORT
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(kinds); i++) {
+		const char *name = path_name(kinds[i]);
+
+		ktap_add(headroom, kinds[i], "headroom_%s", name);
+		ktap_add(one_buffer, kinds[i], "one_buffer_%s", name);
+	}
+	ktap_add(runts, PATH_XDP_TX, "runts_xdp_tx");
+	ktap_add(runts, PATH_OTHER_PORT, "runts_other_port");
+	ktap_add(runts, PATH_VETH, "runts_veth");
+	ktap_add(metadata, 0, "metadata");
+	for (unsigned int i = 0; i < ARRAY_SIZE(kinds); i++)
+		ktap_add(across_buffers, kinds[i], "across_buffers_%s",
+			 path_name(kinds[i]));
+	ktap_add(tail_limit, 1, "tail_limit_one_buffer");
+	ktap_add(tail_limit, 2, "tail_limit_fragment");
+	return ktap_run(argc, argv);
+}

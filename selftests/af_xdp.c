@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: GPL-2.0
+/* AF_XDP sockets, in copy and in zero-copy mode. */
+#include "lib/path.h"
+#include "lib/xsk.h"
+
+/* More than the rings and the socket's memory hold, so that all is reused */
+#define FRAMES		1500
+
+#define COPY		BIT(0)
+#define SMALL_CHUNKS	BIT(1)
+#define STOCK_PATH	BIT(2)
+
+static struct xsk_options options_of(long variant)
+{
+	return (struct xsk_options){
+		.queue = queues_get(&netif) - 1,
+		.chunk_size = variant & SMALL_CHUNKS ? 2048 : 4096,
+		.copy = variant & COPY,
+	};
+}
+
+struct receiver {
+	struct xsk *xsk;
+	struct prog *prog;
+	struct stream *stream;
+};
+
+/* Steering has to be repeated after a restart. */
+static void steer_to(const struct xsk *xsk)
+{
+	bed_settle();
+	rss_steer(&netif, xsk->options.queue);
+}
+
+static struct receiver open_receiver(struct xsk_options options)
+{
+	struct receiver r = { .prog = prog_attach(&netif, XDP_PASS) };
+
+	r.xsk = xsk_open(&netif, options);
+	prog_to_socket(r.prog, options.queue, r.xsk->endpoint.fd);
+	steer_to(r.xsk);
+	r.stream = stream_open(wire_sender(&peer), &r.xsk->endpoint);
+	return r;
+}
+
+static void receive(long variant)
+{
+	struct counters *before;
+	struct receiver r;
+
+	BED(.flags_off = variant & STOCK_PATH ? "page-pool" : NULL);
+	r = open_receiver(options_of(variant));
+	before = counters_read(&netif);
+	stream_sweep(r.stream, 1000, 1050);
+	stream_sweep(r.stream, FRAME_MIN, ETH_FRAME_LEN);
+	if (!(variant & STOCK_PATH))
+		WAIT_EQ(moved(before, "rx_queue_%u_xdp_redirect",
+			      r.xsk->options.queue), r.stream->sent);
+}
+
+static void send_through(struct xsk *xsk, unsigned int count)
+{
+	struct endpoint *listener = wire_listener(&peer);
+
+	stream_run(stream_open(&xsk->endpoint, listener), count);
+	WAIT_EQ(xsk_completed(xsk), xsk->submitted);
+	undo_now(listener);
+}
+
+static void transmit(long variant)
+{
+	struct receiver r;
+
+	BED(.flags_off = variant & STOCK_PATH ? "page-pool" : NULL);
+	r = open_receiver(options_of(variant));
+	bed_tx_lag(&netif, 500);
+	send_through(r.xsk, 600);
+}
+
+static void send_only(long unused)
+{
+	struct xsk_options options;
+	struct counters *before;
+	struct stream *stream;
+	struct xsk *xsk;
+
+	BED();
+	options = options_of(0);
+	options.send_only = true;
+	xsk = xsk_open(&netif, options);
+	steer_to(xsk);
+	before = counters_read(&netif);
+	send_through(xsk, 600);
+	WAIT_EQ(moved(before, "tx_xdp_packets"), 600);
+
+	/* The socket has no buffers to receive into, and must not need any. */
+	stream = stream_open(wire_sender(&peer), wire_listener(&netif));
+	stream_run(stream, 600);
+}
+
+static void short_frames(long unused)
+{
+	struct endpoint *listener;
+	__u8 frame[FRAME_MIN];
+	struct xsk *xsk;
+
+	BED();
+	xsk = xsk_open(&netif, (struct xsk_options){ .send_only = true });
+	bed_settle();
+	listener = wire_listener(&peer);
+	for (unsigned int len = 18; len >= ETH_HLEN; len--) {
+		context("%u bytes", len);
+		frame_build(frame, sizeof(frame), 0, 0, 0);
+		send_frame(&xsk->endpoint, frame, len);
+		memset(frame + len, 0, sizeof(frame) - len);
+		expect_frame(listener, frame, sizeof(frame));
+	}
+	WAIT_EQ(xsk_completed(xsk), xsk->submitted);
+}
+
+static void other_verdicts(long unused)
+{
+	static const char * const names[] = {
+		"aborted", "drop", "pass", "tx", "redirect", "invalid"
+	};
+	struct counters *before;
+	struct path *path;
+
+	BED();
+	path = path_open(PATH_SAME_PORT);
+	steer_to(xsk_open(&netif, options_of(0)));
+	path->stream->to = wire_listener_anywhere();
+	path->prog->job->verdict = XDP_ABORTED;
+	path->prog->job->rotate = ARRAY_SIZE(names);
+	bed_tx_lag(&netif, 500);
+	before = counters_read(&netif);
+
+	path_offer(path, 6 * 200);
+	stream_collect(path->stream, 3 * 200);
+	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++)
+		WAIT_EQ(moved(before, "rx_xdp_%s", names[i]), 200);
+}
+
+/* The socket's ring also takes what its CPU redirects, at the same time. */
+static void shared_ring(long unused)
+{
+	unsigned int cpu = cpus_online() > 1;
+	struct counters *before;
+	struct stream *stream;
+	struct path *path;
+	struct xsk *xsk;
+
+	BED(.model = true);
+	prog_attach(&netif, XDP_PASS);
+	path = path_open(PATH_OTHER_PORT);
+	xsk = xsk_open(&netif, (struct xsk_options){ .queue = cpu });
+	bed_settle();
+	cpu_pin_interrupts(&peer, cpu);
+	cpu_pin_interrupts(&netif, 0);
+	cpu_pin(0);
+	path_into_sink(path);
+	bed_tx_lag(&netif, 200);
+	before = counters_read(&netif);
+
+	model_start(model_of(&peer), &(struct model_source){
+		.len = FRAME_MIN, .len_max = 1000, .sizes = MODEL_SIZES_MIXED,
+		.burst = 32, .interval_us = 1000,
+	});
+	stream = stream_open(&xsk->endpoint, NULL);
+	while (stream->sent < 4000 || LIVE(path->prog->job->seen) < 4000)
+		stream_send(stream, 32);
+	model_stop(model_of(&peer));
+
+	WAIT_EQ(LIVE(path->prog->job->seen),
+		model_of_counters(&peer).source_frames);
+	WAIT_EQ(xsk_completed(xsk), stream->sent);
+	path_check_sink(before, stream->sent + path->prog->job->seen);
+	CHECK_EQ(moved(before, "tx_xdp_purged"), 0);
+}
+
+/* Frames that find the socket's Rx ring full are counted. */
+static void reader_is_slow(long unused)
+{
+	struct counters *before;
+	struct receiver r;
+
+	BED(.model = true);
+	r = open_receiver((struct xsk_options){ .rx_ring = 64 });
+	before = counters_read(&netif);
+	stream_send(r.stream, 200);
+	WAIT_EQ(verdicts_moved(before), 200);
+	CHECK_EQ(moved(before, "rx_xdp_redirect"), 64);
+	CHECK_EQ(moved(before, "rx_xdp_redirect_failed"), 200 - 64);
+
+	stream_collect(r.stream, 64);
+	stream_run(r.stream, 600);
+}
+
+/* The queue stands still without chunks, and goes on when it gets some. */
+static void fill_ring_runs_dry(long unused)
+{
+	struct counters *before;
+	struct receiver r;
+
+	BED();
+	r = open_receiver(options_of(0));
+	before = counters_read(&netif);
+	r.xsk->keep_chunks = true;
+	stream_run(r.stream, 960);
+	WAIT_FOR(moved(before, "rx_no_page"));
+
+	xsk_return_chunks(r.xsk);
+	stream_run(r.stream, FRAMES);
+}
+
+static void check_chunk_refusal(int err, int log)
+{
+	CHECK_EQ(err, -EINVAL);
+	if (!klog_find(log, netif.name, "chunk"))
+		fail("the log gives no reason");
+}
+
+/* The NIC must never be able to write past the end of a chunk. */
+static void chunk_too_small(long headroom)
+{
+	struct xsk_options options = {
+		.chunk_size = 2048, .headroom = headroom,
+	};
+	struct xsk *xsk;
+	int log;
+
+	BED(.mtu = headroom ? 0 : 3000);
+	log = klog_open();
+	check_chunk_refusal(xsk_try_open(&xsk, &netif, options), log);
+
+	options.chunk_size = 4096;
+	stream_sweep(open_receiver(options).stream,
+		     port_state(&netif).mtu - 50,
+		     port_state(&netif).mtu + ETH_HLEN);
+}
+
+/* With small chunks bound, only the port's limit keeps frames inside them. */
+static void limit_stays_while_bound(long unused)
+{
+	struct stream *oversized;
+	struct receiver r;
+	int log;
+
+	BED(.model = true);
+	port_set_mtu(&peer, 3000);
+	r = open_receiver(options_of(SMALL_CHUNKS));
+	log = klog_open();
+	check_chunk_refusal(port_try_mtu(&netif, 3000), log);
+	CHECK(!feature_request(&netif, "rx-all", true));
+	feature_request(&netif, "rx-all", false);
+
+	oversized = stream_open(r.stream->from, NULL);
+	stream_lengths(oversized, 1793, 3000);
+	stream_send(oversized, 32);
+	WAIT_EQ(model_of_counters(&netif).rx_oversize, 32);
+	stream_run(r.stream, 600);
+}
+
+static void bind_and_close_under_traffic(long unused)
+{
+	struct stream *stream;
+
+	BED();
+	stream = path_open(PATH_MESH)->stream;
+	bed_tx_lag(&netif, 2000);
+	bed_tx_lag(&peer, 2000);
+	stream_start(stream, LOSSY);
+	for (unsigned int i = 0; i < 4; i++) {
+		struct xsk *xsk = xsk_open(&netif, (struct xsk_options){
+			.queue = i % queues_get(&netif),
+		});
+
+		stream_progress(stream, 128);
+		xsk_close(xsk);
+		stream_progress(stream, 128);
+	}
+	stream_stop(stream);
+}
+
+static void attach_and_detach_while_bound(long unused)
+{
+	struct stream *to_stack;
+	struct receiver r;
+
+	BED();
+	r = open_receiver(options_of(0));
+	for (int i = 0; i < 3; i++) {
+		stream_start(r.stream, LOSSY);
+		xdp_detach(&netif);
+		stream_stop(r.stream);
+		steer_to(r.xsk);
+		send_through(r.xsk, 32);
+
+		xdp_attach(&netif, r.prog->fd);
+		steer_to(r.xsk);
+		stream_drain(r.stream);
+		stream_run(r.stream, 64);
+	}
+
+	xdp_detach(&netif);
+	steer_to(r.xsk);
+	to_stack = stream_open(wire_sender(&peer), wire_listener(&netif));
+	stream_run(to_stack, 64);
+}
+
+/* No chunk is lost: those on the Tx ring complete, those on Rx are reused. */
+static void restarts_while_bound(long unused)
+{
+	struct receiver r;
+
+	BED();
+	r = open_receiver(options_of(0));
+	for (int i = 0; i < 3; i++) {
+		struct stream *out = stream_open(&r.xsk->endpoint, NULL);
+
+		bed_tx_lag(&netif, 200000);
+		stream_send(out, 32);
+		if (i == 0) {
+			port_set_up(&netif, false);
+			port_set_up(&netif, true);
+		} else if (i == 1) {
+			port_set_mtu(&netif, 1600);
+		} else {
+			rings_set(&netif, 256, 256);
+		}
+		bed_tx_lag(&netif, 0);
+		steer_to(r.xsk);
+		WAIT_EQ(xsk_kick(r.xsk), r.xsk->submitted);
+
+		send_through(r.xsk, 64);
+		stream_run(r.stream, 600);
+	}
+}
+
+static void unbind_while_bound(long unused)
+{
+	struct receiver r;
+
+	BED();
+	r = open_receiver((struct xsk_options){});
+	stream_start(r.stream, LOSSY);
+	bed_tx_lag(&netif, 200000);
+	driver_unbind(&netif);
+	stream_stop(r.stream);
+	driver_bind(&netif);
+}
+
+int main(int argc, char **argv)
+{
+	ktap_add(receive, COPY, "copy_receive");
+	ktap_add(transmit, COPY, "copy_transmit");
+	ktap_add(receive, 0, "receive");
+	ktap_add(receive, SMALL_CHUNKS, "receive_small_chunks");
+	ktap_add(transmit, SMALL_CHUNKS, "transmit");
+	ktap_add(send_only, 0, "send_only_without_program");
+	ktap_add(short_frames, 0, "short_frames");
+	ktap_add(other_verdicts, 0, "other_verdicts");
+	ktap_add(shared_ring, 0, "shared_ring");
+	ktap_add(reader_is_slow, 0, "reader_is_slow");
+	ktap_add(fill_ring_runs_dry, 0, "fill_ring_runs_dry");
+	ktap_add(bind_and_close_under_traffic, 0, "bind_under_traffic");
+	ktap_add(attach_and_detach_while_bound, 0, "bound_attach_and_detach");
+	ktap_add(chunk_too_small, 512, "too_long_for_headroom");
+	ktap_add(chunk_too_small, 0, "too_long_for_chunk");
+	ktap_add(limit_stays_while_bound, 0, "too_long_while_bound");
+	ktap_add(restarts_while_bound, 0, "bound_restarts");
+	ktap_add(unbind_while_bound, 0, "bound_unbind");
+	ktap_add(receive, STOCK_PATH | COPY, "stock_path_copy_receive");
+	ktap_add(transmit, STOCK_PATH, "stock_path_transmit");
+	return ktap_run(argc, argv);
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* XDP on any number of CPUs, which then share the port's 64 XDP Tx rings. */
+#include "lib/path.h"
+
+#define XDP_RINGS_MAX	64
+#define ONLINE		"/sys/devices/system/cpu/cpu%d/online"
+#define FRAMES		2048
+
+static void needs_possible_cpus(int count)
+{
+	if (libbpf_num_possible_cpus() < count)
+		skip("needs %d possible CPUs", count);
+}
+
+static void bring_online(int cpu)
+{
+	char text[8];
+
+	if (file_try_read(text, sizeof(text), ONLINE, cpu))
+		skip("CPU %d is not present", cpu);
+	file_override(1, ONLINE, cpu);
+}
+
+static void more_than_twice_the_rings(long unused)
+{
+	needs_possible_cpus(2 * XDP_RINGS_MAX + 1);
+	BED();
+	stream_run(path_open(PATH_MESH)->stream, 600);
+}
+
+static void from_last_possible_cpu(long unused)
+{
+	int cpu = libbpf_num_possible_cpus() - 1;
+	struct counters *before;
+	struct path *path;
+
+	needs_possible_cpus(XDP_RINGS_MAX + 1);
+	BED();
+	bring_online(cpu);
+	cpu_pin(cpu);
+	path = path_open(PATH_TEST_RUN);
+	before = counters_read(&netif);
+	stream_run(path->stream, 128);
+	WAIT_EQ(moved(before, "xdp_queue_%d_packets", cpu % XDP_RINGS_MAX),
+		128);
+}
+
+/* The devmap hands over 16 frames at a time, and XDP_TX no fewer. */
+static void one_lock_a_bulk(long kind)
+{
+	struct counters *before;
+	struct path *path;
+
+	BED(.model = true);
+	path = path_open(kind);
+	path_into_sink(path);
+	before = counters_read(&netif);
+	path_flood(path, (struct model_source){ .count = 384 });
+	path_check_sink(before, 384);
+	CHECK_GE(moved(before, "tx_xdp_bulks"), 1);
+	CHECK_LE(moved(before, "tx_xdp_bulks"), 384 / 8);
+}
+
+static void two_senders(int other_cpu)
+{
+	struct counters *before;
+	struct path *path;
+	struct prog *live;
+	__u8 frame[700];
+
+	/* One CPU forwards what the source makes; the other sends its own. */
+	cpu_pin_interrupts(&peer, 0);
+	path = path_open(PATH_OTHER_PORT);
+	live = prog_load(PROG_PLAIN, XDP_DROP);
+	prog_to_devmap(live, 0, &netif);
+	path_into_sink(path);
+	cpu_pin(other_cpu);
+	before = counters_read(&netif);
+
+	model_start(model_of(&peer), &(struct model_source){
+		.len = FRAME_MIN, .len_max = 1000, .sizes = MODEL_SIZES_MIXED,
+		.burst = 32, .interval_us = 1000,
+	});
+	for (int i = 0; i < FRAMES || LIVE(path->prog->job->seen) < FRAMES;
+	     i++) {
+		frame_build(frame, sizeof(frame), 1, i, 0);
+		must_succeed(prog_try_live_run(live, frame, sizeof(frame), 1),
+			     "run the program");
+	}
+	model_stop(model_of(&peer));
+	WAIT_EQ(LIVE(path->prog->job->seen),
+		model_of_counters(&peer).source_frames);
+	path_check_sink(before, path->prog->job->seen + live->job->seen);
+	CHECK_EQ(moved(before, "tx_xdp_purged"), 0);
+	CHECK_EQ(moved(before, "xdp_queue_0_packets") ==
+		 moved(before, "tx_xdp_packets"), other_cpu == XDP_RINGS_MAX);
+}
+
+static void two_rings_at_once(long unused)
+{
+	cpus_needed(2);
+	BED(.model = true);
+	two_senders(1);
+}
+
+static void one_ring_from_two_cpus(long unused)
+{
+	needs_possible_cpus(XDP_RINGS_MAX + 1);
+	BED(.model = true);
+	bring_online(XDP_RINGS_MAX);
+	two_senders(XDP_RINGS_MAX);
+}
+
+/* Pages come back on a CPU that does not poll their queue. */
+static void completion_elsewhere(long unused)
+{
+	struct counters *before;
+	struct path *path;
+
+	cpus_needed(2);
+	BED(.model = true);
+	cpu_pin_interrupts(&peer, 0);
+	cpu_pin_interrupts(&netif, 1);
+	path = path_open(PATH_OTHER_PORT);
+	path_into_sink(path);
+	bed_tx_lag(&netif, 500);
+	before = counters_read(&netif);
+	path_flood(path, (struct model_source){
+		.count = 4 * FRAMES, .len = 1000, .burst = 48,
+		.interval_us = 500,
+	});
+	path_check_sink(before, 4 * FRAMES);
+}
+
+int main(int argc, char **argv)
+{
+	ktap_add(one_lock_a_bulk, PATH_XDP_TX, "one_lock_a_bulk_xdp_tx");
+	ktap_add(one_lock_a_bulk, PATH_OTHER_PORT, "one_lock_a_bulk_redirect");
+	ktap_add(two_rings_at_once, 0, "two_rings_at_once");
+	ktap_add(completion_elsewhere, 0, "two_cpus_complete_elsewhere");
+	ktap_add(more_than_twice_the_rings, 0, "many_attach");
+	ktap_add(from_last_possible_cpu, 0, "many_last_cpu");
+	ktap_add(one_ring_from_two_cpus, 0, "many_share_a_ring");
+	return ktap_run(argc, argv);
+}

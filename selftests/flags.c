@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The private flags and the two tunables. tiers.c has what dma-* select. */
+#include "lib/path.h"
+
+#define FRAMES	128
+#define LAG_US	2000
+
+static const char * const live_flags[] = {
+	"dma-retain", "dma-direct", "dma-sg", "xdp-tx-bulk", "xdp-return-bulk",
+	"xdp-recycle",
+};
+
+static const char *tunable_name(int id)
+{
+	return id == ETHTOOL_RX_COPYBREAK ? "rx_copybreak" : "tx_copybreak";
+}
+
+static void one_at_a_time(long unused)
+{
+	__u32 all;
+
+	BED();
+	all = flags_get(&netif);
+	for (const char * const *name = bulk_flags; *name; name++) {
+		context("%s", *name);
+		flag_set(&netif, *name, false);
+		CHECK_EQ(flags_get(&netif), all & ~flag_bit(&netif, *name));
+		CHECK(flag_get(&peer, *name));
+		flag_set(&netif, *name, true);
+		CHECK_EQ(flags_get(&netif), all);
+	}
+}
+
+/* Frames of all sizes, in bulks, that are on a Tx ring most of the time */
+static struct stream *start_mesh(enum stream_loss loss)
+{
+	struct path *path = path_open(PATH_MESH);
+
+	bed_tx_lag(&netif, LAG_US);
+	bed_tx_lag(&peer, LAG_US);
+	stream_start(path->stream, loss);
+	return path->stream;
+}
+
+static void live_flag(long index)
+{
+	struct restart_marks marks;
+	struct stream *stream;
+
+	BED();
+	stream = start_mesh(LOSSLESS);
+	marks = restart_marks(&netif);
+	for (int i = 0; i < 8; i++) {
+		flag_set(&netif, live_flags[index], i % 2);
+		flag_set(&peer, live_flags[index], i % 2);
+		stream_progress(stream, 32);
+	}
+	stream_stop(stream);
+	check_no_restart(&netif, marks);
+}
+
+/* A Gray code, so that each step changes one flag with frames in flight. */
+static void every_combination(long unused)
+{
+	struct restart_marks marks;
+	struct stream *stream;
+
+	BED();
+	stream = start_mesh(LOSSLESS);
+	marks = restart_marks(&netif);
+	for (unsigned int i = 1; i < BIT(ARRAY_SIZE(live_flags)); i++) {
+		const char *name = live_flags[__builtin_ctz(i)];
+		bool on = !flag_get(&netif, name);
+
+		context("step %u, %s", i, name);
+		flag_set(&netif, name, on);
+		flag_set(&peer, name, on);
+		stream_progress(stream, 32);
+	}
+	stream_stop(stream);
+	check_no_restart(&netif, marks);
+}
+
+static void tx_bulk(long on)
+{
+	struct model_counters model;
+	struct counters *before;
+	struct path *path;
+
+	BED(.model = true, .flags_off = on ? NULL : "xdp-tx-bulk");
+	for (int i = 0; i < 2; i++) {
+		path = path_open(i ? PATH_OTHER_PORT : PATH_XDP_TX);
+		context("%s", path_name(path->kind));
+		path_into_sink(path);
+		before = counters_read(&netif);
+		path_flood(path, (struct model_source){ .count = 384 });
+		path_check_sink(before, 384);
+
+		model = model_of_counters(&netif);
+		CHECK_EQ(model.sink_good, 384);
+		if (on) {
+			CHECK_LE(model.tx_writebacks, 384 / 8);
+			CHECK_LE(model.tx_tail_writes, 384 / 32);
+		} else {
+			CHECK_EQ(model.tx_writebacks, 384);
+		}
+		model_restore(model_of(&netif));
+	}
+}
+
+static const char * const recycling_flags[] = {
+	NULL, "xdp-recycle", "xdp-return-bulk"
+};
+
+/* Pages go straight back only on the CPU that polls their Rx queue. */
+static void recycling(long index)
+{
+	const char *off = recycling_flags[index];
+	struct counters *before;
+	struct path *path;
+
+	BED(.flags_off = off);
+	cpu_pin_interrupts(&netif, 0);
+	path = path_open(PATH_XDP_TX);
+	path->stream->flows = 1;
+	stream_run(path->stream, FRAMES);
+
+	before = counters_read(&netif);
+	stream_run(path->stream, FRAMES);
+	wait_xdp_tx_idle(before);
+	if (off)
+		CHECK_EQ(moved(before, "rx_recycled"), 0);
+	else
+		WAIT_FOR(moved(before, "rx_recycled") >= FRAMES / 2);
+}
+
+static void tunable_range(long id)
+{
+	static const __u32 good[] = { 0, 1, 255, COPYBREAK_MAX, 17 };
+	static const __u32 bad[] = {
+		COPYBREAK_MAX + 1, 65536, 65536 + 64, 1U << 31, ~0U
+	};
+	__u32 on_peer;
+
+	BED();
+	on_peer = tunable_get(&peer, id);
+	for (unsigned int i = 0; i < ARRAY_SIZE(good); i++) {
+		tunable_set(&netif, id, good[i]);
+		CHECK_EQ(tunable_try(&netif, id, bad[i]), -EINVAL);
+		CHECK_EQ(tunable_get(&netif, id), good[i]);
+	}
+	CHECK_EQ(tunable_get(&peer, id), on_peer);
+}
+
+static void other_tunable(long unused)
+{
+	BED();
+	CHECK_EQ(tunable_try(&netif, ETHTOOL_TX_COPYBREAK_BUF_SIZE, 4096),
+		 -EOPNOTSUPP);
+}
+
+/* A frame of just the copybreak's length is copied, and no longer one. */
+static void tunable_threshold(long id)
+{
+	static const __u32 limits[] = { 0, FRAME_MIN, 300, COPYBREAK_MAX };
+	bool rx = id == ETHTOOL_RX_COPYBREAK;
+	struct counters *before;
+	struct path *path;
+
+	BED(.flags_off = "dma-direct");
+	path = path_open(rx ? PATH_PASS : PATH_OTHER_PORT);
+	for (unsigned int i = 0; i < ARRAY_SIZE(limits); i++) {
+		unsigned int len = limits[i] ?: FRAME_MIN;
+
+		context("a copybreak of %u", limits[i]);
+		tunable_set(&netif, id, limits[i]);
+		before = counters_read(&netif);
+		stream_lengths(path->stream, len, len + 1);
+		path->stream->len_step = 0;
+		stream_run(path->stream, 32);
+		WAIT_EQ(rx ? verdicts_moved(before) : queued_moved(before), 32);
+		WAIT_EQ(moved(before, rx ? "rx_copybreak" : "tx_xdp_copy"),
+			limits[i] ? 16 : 0);
+	}
+}
+
+static void live_tunable(long id)
+{
+	static const __u32 values[] = { 0, COPYBREAK_MAX, 64, 700, 0, 256 };
+	struct restart_marks marks;
+	struct stream *stream;
+
+	BED(.flags_off = "dma-direct dma-retain");
+	stream = start_mesh(LOSSLESS);
+	marks = restart_marks(&netif);
+	for (unsigned int i = 0; i < 2 * ARRAY_SIZE(values); i++) {
+		tunable_set(&netif, id, values[i % ARRAY_SIZE(values)]);
+		stream_progress(stream, 32);
+	}
+	stream_stop(stream);
+	check_no_restart(&netif, marks);
+}
+
+static void kept_across_restarts(long unused)
+{
+	__u32 flags;
+
+	BED(.flags_off = "dma-sg xdp-recycle");
+	flags = flags_get(&netif);
+	tunable_set(&netif, ETHTOOL_RX_COPYBREAK, 123);
+	port_set_up(&netif, false);
+	tunable_set(&netif, ETHTOOL_TX_COPYBREAK, 321);
+	port_set_up(&netif, true);
+	queues_set(&netif, queues_get(&netif) == 3 ? 2 : 3);
+
+	CHECK_EQ(flags_get(&netif), flags);
+	CHECK_EQ(tunable_get(&netif, ETHTOOL_RX_COPYBREAK), 123);
+	CHECK_EQ(tunable_get(&netif, ETHTOOL_TX_COPYBREAK), 321);
+}
+
+static void page_pool_off(long unused)
+{
+	struct counters *before;
+	struct path *path;
+
+	BED(.flags_off = "page-pool");
+	path = path_open(PATH_MESH);
+	before = counters_read(&netif);
+	stream_run(path->stream, 600);
+
+	CHECK_EQ(sum_moved(before, "rx_@(pages_mapped|recycled|copybreak)"), 0);
+	CHECK_EQ(sum_moved(before, "tx_xdp_@(retained|direct|copy|sg)"), 0);
+	CHECK_EQ(moved(before, "tx_copybreak"), 0);
+	WAIT_FOR(!census_read().pools_alive);
+}
+
+/* Each port's frames must suit the other, whichever data path that has. */
+static void mixed_paths(long legacy_rx)
+{
+	BED(.legacy_rx = legacy_rx);
+	if (!legacy_rx)
+		flag_set(&netif, "page-pool", false);
+	stream_run(path_open(PATH_MESH)->stream, 600);
+}
+
+static void xdp_rings_off(long unused)
+{
+	struct path *path;
+
+	BED(.flags_off = "xdp-rings");
+	path = path_open(PATH_OTHER_PORT);
+	path_offer(path, 32);
+
+	/* This restarts the port; the frames above would have come by then. */
+	prog_attach(&netif, XDP_PASS);
+	bed_settle();
+	stream_drain(path->stream);
+	CHECK_EQ(path->stream->received, 0);
+	stream_run(path->stream, FRAMES);
+
+	xdp_detach(&netif);
+	flag_set(&netif, "xdp-rings", true);
+	bed_settle();
+	stream_run(path->stream, FRAMES);
+}
+
+static void check_target_features(bool is_target)
+{
+	__u64 target = NETDEV_XDP_ACT_NDO_XMIT | NETDEV_XDP_ACT_NDO_XMIT_SG;
+
+	CHECK_EQ(netdev_xdp_features(&netif) & target, is_target ? target : 0);
+}
+
+static void features_follow(long page_pool)
+{
+	if (!netdev_family_exists())
+		skip("the kernel has no XDP feature flags");
+	BED(.flags_off = page_pool ? "xdp-rings" : "page-pool");
+	CHECK_EQ(!!(netdev_xdp_features(&netif) & NETDEV_XDP_ACT_RX_SG),
+		 page_pool);
+	check_target_features(false);
+	prog_attach(&netif, XDP_PASS);
+	check_target_features(true);
+	xdp_detach(&netif);
+	check_target_features(false);
+
+	flag_set(&netif, page_pool ? "xdp-rings" : "page-pool", true);
+	check_target_features(true);
+	CHECK(netdev_xdp_features(&netif) & NETDEV_XDP_ACT_RX_SG);
+}
+
+int main(int argc, char **argv)
+{
+	static const int ids[] = { ETHTOOL_RX_COPYBREAK, ETHTOOL_TX_COPYBREAK };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(live_flags); i++)
+		ktap_add(live_flag, i, "live_%s", live_flags[i]);
+	ktap_add(every_combination, 0, "live_every_combination");
+	for (unsigned int i = 0; i < ARRAY_SIZE(ids); i++) {
+		const char *name = tunable_name(ids[i]);
+
+		ktap_add(live_tunable, ids[i], "live_%s", name);
+		ktap_add(tunable_threshold, ids[i], "%s_threshold", name);
+		ktap_add(tunable_range, ids[i], "%s_range", name);
+	}
+	ktap_add(other_tunable, 0, "other_tunable");
+	ktap_add(tx_bulk, true, "tx_bulk_on");
+	ktap_add(tx_bulk, false, "tx_bulk_off");
+	ktap_add(recycling, 0, "recycle_on");
+	ktap_add(recycling, 1, "recycle_off");
+	ktap_add(recycling, 2, "return_bulk_off");
+	ktap_add(one_at_a_time, 0, "restart_one_at_a_time");
+	ktap_add(kept_across_restarts, 0, "restart_keeps_settings");
+	ktap_add(mixed_paths, true, "restart_legacy_rx_on_one_port");
+	ktap_add(mixed_paths, false, "restart_page_pool_off_on_one_port");
+	ktap_add(page_pool_off, 0, "restart_page_pool_off");
+	ktap_add(features_follow, false, "restart_page_pool_features");
+	ktap_add(xdp_rings_off, 0, "restart_xdp_rings_off");
+	ktap_add(features_follow, true, "restart_xdp_rings_features");
+	return ktap_run(argc, argv);
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Every way to stop a port, with frames in flight. Frames may be lost then,
+ * but none is damaged, traffic resumes, and every page comes back.
+ */
+#include "lib/path.h"
+
+/* Long enough that the Tx rings are seldom empty */
+#define LAG_US		10000
+#define PARK_NS_MAX	64000000000L
+
+static void link_down(void)
+{
+	port_set_up(&netif, false);
+	port_set_up(&netif, true);
+}
+
+static void ring_sizes(void)
+{
+	rings_set(&netif, 1024, 128);
+}
+
+static void channels(void)
+{
+	queues_set(&netif, queues_get(&netif) == 3 ? 2 : 3);
+}
+
+static void mtu(void)
+{
+	port_set_mtu(&netif, port_state(&netif).mtu - 1);
+}
+
+/* The loopback part receives whatever else arrives, so it may well fail. */
+static void self_test(void)
+{
+	ethtool_self_test(&netif);
+}
+
+static void data_path(void)
+{
+	flag_set(&netif, "page-pool", false);
+	bed_settle();
+	flag_set(&netif, "page-pool", true);
+}
+
+static void unbind(void)
+{
+	driver_unbind(&netif);
+}
+
+static void reload(void)
+{
+	bed_load_driver(DRIVER_BULK);
+}
+
+static const struct stop {
+	const char *name;
+	void (*run)(void);
+	bool removes_port;
+	bool one_buffer;	/* not allowed with multi-buffer frames */
+} stops[] = {
+	{ "link_down", link_down },
+	{ "mtu", mtu },
+	{ "self_test", self_test },
+	{ "ring_sizes", ring_sizes },
+	{ "channels", channels },
+	{ "page_pool_flag", data_path, .one_buffer = true },
+	{ "unbind", unbind, true },
+	{ "rmmod", reload, true },
+};
+
+static struct path *open_mesh(void)
+{
+	struct path *path = path_open(PATH_MESH);
+
+	/* Short of the MTU, which one case lowers. */
+	path->stream->len_step = 1021;
+	stream_lengths(path->stream, FRAME_MIN, port_state(&netif).mtu);
+	return path;
+}
+
+static void in_flight(long index)
+{
+	const struct stop *stop = &stops[index];
+	bool jumbo = !stop->one_buffer && netdev_family_exists();
+	struct bed bed = { .mtu = jumbo ? JUMBO_MTU : 0 };
+	struct stream *stream;
+
+	if (stop->run == reload)
+		driver_file(DRIVER_BULK);
+	bed_setup(bed);
+	stream = open_mesh()->stream;
+	bed_tx_lag(&netif, LAG_US);
+	bed_tx_lag(&peer, LAG_US);
+	stream_start(stream, LOSSY);
+	stream_progress(stream, 64);
+
+	stop->run();
+	if (!stop->removes_port) {
+		bed_settle();
+		stream_progress(stream, 256);
+	}
+	stream_stop(stream);
+	census_wait_for_dying_pools();
+	if (!stop->removes_port)
+		return;
+
+	xdp_detach(&peer);
+	bed_check_leaks();
+	bed_setup(bed);
+	stream_run(open_mesh()->stream, 256);
+}
+
+/* What the NIC holds when the port stops is counted, and given back. */
+static void purged_is_counted(long unused)
+{
+	struct counters *before;
+	struct path *path;
+
+	BED(.model = true);
+	path = path_open(PATH_OTHER_PORT);
+	path_into_sink(path);
+	before = counters_read(&netif);
+	model_set(model_of(&netif), MODEL_TX_STALL, true);
+	path_flood(path, (struct model_source){ .count = 100, .len = 1000 });
+	WAIT_EQ(queued_moved(before), 100);
+
+	port_set_up(&netif, false);
+	CHECK_EQ(moved(before, "tx_xdp_purged"), 100);
+	CHECK_EQ(moved(before, "tx_xdp_packets"), 0);
+	bed_check_leaks();
+}
+
+/* The pages outlive their pool, their port and even the module. */
+static void parked_in_socket(long index)
+{
+	struct stream *stream;
+	__u64 arrived;
+
+	if (stops[index].run == reload)
+		driver_file(DRIVER_BULK);
+	BED();
+	tunable_set(&netif, ETHTOOL_RX_COPYBREAK, 0);
+	stream = stream_open(wire_sender(&peer), wire_listener_anywhere());
+	arrived = port_state(&netif).stats.rx_packets;
+	stream_send(stream, 64);
+	WAIT_EQ(port_state(&netif).stats.rx_packets - arrived, 64);
+
+	stops[index].run();
+	if (model_of(&netif) >= 0)
+		CHECK_GE(census_read().pools_dying, 1);
+	stream_collect(stream, 64);
+	census_wait_for_dying_pools();
+}
+
+/*
+ * Have @veth hold frames of $NETIF for @ns, and replace the port's pools
+ * meanwhile. Returns false if the frames came out before that was done.
+ */
+static bool park_across_restart(struct path *path, const struct port *veth,
+				const struct job *on_veth, long ns)
+{
+	struct stream *stream = path->stream;
+	__u64 seen;
+
+	file_override(ns, "/sys/class/net/%s/gro_flush_timeout", veth->name);
+	file_override(1, "/sys/class/net/%s/napi_defer_hard_irqs", veth->name);
+	stream_run(stream, 1);
+	seen = LIVE(on_veth->seen);
+	path_offer(path, 32);
+
+	link_down();
+	bed_settle();
+	if (LIVE(on_veth->seen) == seen)
+		return true;
+
+	WAIT_EQ(LIVE(on_veth->seen), seen + 32);
+	return false;
+}
+
+/* A dead pool's pages may have lost their mapping, so it must not be used. */
+static void parked_in_veth(long unused)
+{
+	struct port *other_end, *veth;
+	struct counters *before;
+	struct prog *on_veth;
+	struct path *path;
+	long ns = 1000000000;
+
+	BED();
+	path = path_open(PATH_SAME_PORT);
+	do {
+		ns *= 2;
+		CHECK_LE(ns, PARK_NS_MAX);
+		veth = veth_create(&other_end, ETH_DATA_LEN);
+		on_veth = prog_attach(other_end, XDP_DROP);
+		prog_to_devmap(on_veth, 0, &netif);
+		prog_to_devmap(path->prog, 0, veth);
+		bed_settle();
+		stream_drain(path->stream);
+		before = counters_read(&netif);
+	} while (!park_across_restart(path, other_end, on_veth->job, ns));
+
+	stream_collect(path->stream, path->stream->received + 32);
+	WAIT_EQ(queued_moved(before), 1 + 32);
+	CHECK_EQ(moved(before, "tx_xdp_retained"), 1);
+	census_wait_for_dying_pools();
+}
+
+static void self_test_passes(long unused)
+{
+	struct path *path;
+
+	BED();
+	path = path_open(PATH_XDP_TX);
+	CHECK_EQ(ethtool_self_test(&netif), 0);
+	bed_settle();
+	stream_run(path->stream, 600);
+}
+
+static void ring_extremes(long unused)
+{
+	struct ethtool_ringparam limits;
+	struct path *path;
+
+	BED(.queues = 1);
+	path = path_open(PATH_XDP_TX);
+	path->stream->burst = 16;
+	limits = rings_get(&netif);
+	for (int i = 0; i < 2; i++) {
+		rings_set(&netif, i ? 64 : limits.rx_max_pending,
+			  i ? limits.tx_max_pending : 64);
+		bed_settle();
+		stream_run(path->stream, 300);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	ktap_add(self_test_passes, 0, "self_test_passes");
+	ktap_add(purged_is_counted, 0, "purged_is_counted");
+	ktap_add(parked_in_veth, 0, "parked_in_veth");
+	for (unsigned int i = 0; i < ARRAY_SIZE(stops); i++)
+		if (stops[i].removes_port || stops[i].run == link_down)
+			ktap_add(parked_in_socket, i, "parked_in_socket_%s",
+				 stops[i].name);
+	for (unsigned int i = 0; i < ARRAY_SIZE(stops); i++)
+		ktap_add(in_flight, i, "in_flight_%s", stops[i].name);
+	ktap_add(ring_extremes, 0, "ring_extremes");
+	return ktap_run(argc, argv);
+}
