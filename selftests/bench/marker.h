@@ -19,8 +19,11 @@ enum marker_level {
 };
 
 /* @id names the window; @poll is the address of the driver's NAPI poll. */
-#define marker(level, id, poll) \
-	asm volatile("nopl %c0(%%rax,%%rax,1)" : : "i"(MARKER_BASE + (level)), \
-		     "D"((long)(id)), "S"((long)(poll)) : "memory")
+#define marker(level, id, poll) ({				\
+	asm volatile("nopl %c0(%%rax,%%rax,1)"			\
+		     : : "i"(MARKER_BASE + (level)),		\
+		     "D"((long)(id)), "S"((long)(poll))		\
+		     : "memory");				\
+})
 
 #endif

@@ -9,7 +9,7 @@ from pathlib import Path
 from rig import cache, host
 from rig.errors import RigError
 
-from . import cases, gate, measure, results, selection, tables, targets
+from . import cases, docs, gate, measure, results, selection, tables, targets
 from .results import Run
 
 DMA_WORDS = {"none": "no IOMMU", "lazy": "IOMMU"}
@@ -85,6 +85,20 @@ def _gate(args: argparse.Namespace) -> None:
         )
 
 
+def _docs(args: argparse.Namespace) -> None:
+    runs = selection.narrow(docs.runs(), args.kernel, args.dma, args.case, args.driver)
+    kept = [run for run in docs.runs() if run not in runs]
+    baseline = results.load(results.BASELINE) if kept else results.Results()
+    baseline.figures = {r: baseline.figures[r] for r in kept if r in baseline.figures}
+    with cache.claim(cache.BUILD / "bench-docs") as out:
+        outcome = _measure(runs, out, args)
+        _require_success(outcome)
+        baseline.update(outcome.results)
+        baseline.save(results.BASELINE)
+        docs.write(baseline)
+        _print_targets(baseline, out)
+
+
 def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
@@ -103,7 +117,7 @@ def _switch(text: str) -> bool:
 
 def main() -> None:
     """Run the command that the arguments name."""
-    commands = {"run": _run, "demo": _demo, "gate": _gate}
+    commands = {"run": _run, "demo": _demo, "gate": _gate, "docs": _docs}
     parser = argparse.ArgumentParser(prog="bench")
     parser.add_argument("command", choices=commands)
     for option in ("--kernel", "--dma", "--case", "--driver"):

@@ -105,9 +105,7 @@ UNFLATTERING = (
     Case(
         "redirect-mixed", "Redirect, 60 to 1514 bytes", replace(_REDIRECT, len_max=1514)
     ),
-    Case(
-        "foreign", "Redirect from another driver", Settings("foreign", frames=32768)
-    ),
+    Case("foreign", "Redirect from another driver", Settings("foreign", frames=32768)),
     Case(
         "foreign-1514",
         "Redirect from another driver, 1514 bytes",

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Turn the user's choice of kernels, modes, cases and drivers into runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from rig import kernels, machine
@@ -10,8 +10,10 @@ from rig.errors import RigError
 from . import cases
 from .results import Run
 
+Words = Sequence[str]
 
-def _matching(patterns: Sequence[str]) -> list[cases.Case]:
+
+def _matching(patterns: Words) -> list[cases.Case]:
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in cases.ALL):
             names = " ".join(cases.ALL)
@@ -28,16 +30,7 @@ def _drivers(case: cases.Case, dma: str) -> list[str]:
     return [d for d in case.drivers if d != "dpdk" or dma == "none"]
 
 
-def select(
-    series: Sequence[str] = (),
-    modes: Sequence[str] = (),
-    patterns: Sequence[str] = (),
-    drivers: Sequence[str] = (),
-) -> list[Run]:
-    """An empty list means the default kernel, or all that a case asks for.
-
-    Cases that are named run in any mode; otherwise modes only narrow the list.
-    """
+def _check(series: Words, modes: Words, drivers: Words) -> None:
     for name in series:
         kernels.check(name)
     for dma in modes:
@@ -46,15 +39,36 @@ def select(
         if driver not in cases.DRIVERS:
             known = ", ".join(cases.DRIVERS)
             raise RigError(f"unknown driver '{driver}': choose from {known}")
-    runs = [
+
+
+def narrow(
+    runs: Iterable[Run], series: Words, modes: Words, patterns: Words, drivers: Words
+) -> list[Run]:
+    """The runs that fit each of the lists that is not empty."""
+    _check(series, modes, drivers)
+    wanted = (series, modes, [case.name for case in _matching(patterns)], drivers)
+    chosen = [
+        run
+        for run in dict.fromkeys(runs)
+        if all(not some or part in some for part, some in zip(run, wanted, strict=True))
+    ]
+    if not chosen:
+        raise RigError("no run has that kernel, DMA mode, case and driver")
+    return chosen
+
+
+def select(
+    series: Words = (), modes: Words = (), patterns: Words = (), drivers: Words = ()
+) -> list[Run]:
+    """An empty list means the default kernel, or all that a case asks for.
+
+    Cases that are named run in any mode; otherwise modes only narrow the list.
+    """
+    runs = (
         Run(kernel, dma, case.name, driver)
         for kernel in series or [kernels.DEFAULT]
-        for case in _matching(patterns)
-        for dma in modes or case.dma
-        if patterns or dma in case.dma
+        for case in cases.ALL.values()
+        for dma in (modes if modes and patterns else case.dma)
         for driver in _drivers(case, dma)
-        if not drivers or driver in drivers
-    ]
-    if not runs:
-        raise RigError("none of these cases runs on that driver in that DMA mode")
-    return list(dict.fromkeys(runs))
+    )
+    return narrow(runs, series, modes, patterns, drivers)

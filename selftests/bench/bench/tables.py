@@ -97,4 +97,6 @@ def side_by_side(results: Results, runs: Iterable[tuple[str, Run]]) -> Table:
         for label, run in runs
         if (ratio := results.ratio(run))
     ]
-    return Table(["per frame, stock -> bulk", *map(COLUMNS.__getitem__, metrics), "gain"], rows)
+    return Table(
+        ["per frame, stock -> bulk", *map(COLUMNS.__getitem__, metrics), "gain"], rows
+    )

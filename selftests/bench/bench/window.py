@@ -22,7 +22,9 @@ CALLS = {
         r"(__)?dma_((un)?map_(page|sg)_attrs|map_sgtable"
         r"|sync_(single|sg)_for_(cpu|device))"
     ),
-    "page_allocs": re.compile(r"get_page_from_freelist|(__)?alloc_pages_bulk(_noprof)?"),
+    "page_allocs": re.compile(
+        r"get_page_from_freelist|(__)?alloc_pages_bulk(_noprof)?"
+    ),
 }
 LINES = ("lines_read", "lines_written", "lines_shared")
 

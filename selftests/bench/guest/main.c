@@ -141,7 +141,6 @@ static void run_case(long arg)
 int main(int argc, char **argv)
 {
 	struct settings *cases = calloc(argc, sizeof(*cases));
-	char *no_arguments[] = { argv[0], NULL };
 
 	if (argc < 3 || !cases)
 		fail("usage: %s SYMBOLS CASE...", argv[0]);
@@ -155,5 +154,7 @@ int main(int argc, char **argv)
 	if (!is_testpmd(cases))
 		setup_once();
 	symbols_save(argv[1]);
-	return ktap_run(1, no_arguments);
+	/* The arguments were cases to add, not a selection. */
+	argv[1] = NULL;
+	return ktap_run(1, argv);
 }

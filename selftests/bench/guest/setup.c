@@ -38,21 +38,21 @@ static void attach(const char *program)
 	if (program == attached)
 		return;
 	for (int p = 0; p < MODEL_PORTS; p++)
-		must_succeed(port_try_xdp(&ports[p], fd), "attach to %s (%s)",
+		must_succeed(port_try_xdp(&ports[p], fd), "set XDP on %s (%s)",
 			     ports[p].name, nl_extack());
 	attached = program;
 }
 
 void setup_once(void)
 {
-	const char *names[] = { getenv("NETIF"), getenv("PEER") };
-
 	for (int p = 0; p < MODEL_PORTS; p++) {
-		CHECK(names[p]);
-		CHECK_EQ(model_port(names[p]), p);
-		port_open(&ports[p], names[p]);
+		const char *name = getenv(p == IN ? "NETIF" : "PEER");
+
+		CHECK(name);
+		CHECK_EQ(model_port(name), p);
+		port_open(&ports[p], name);
 		file_try_write("1", "/proc/sys/net/ipv6/conf/%s/disable_ipv6",
-			       names[p]);
+			       name);
 	}
 	programs_load();
 	/* The first attach creates the dispatcher, and so its symbol. */

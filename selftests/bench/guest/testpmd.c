@@ -12,11 +12,11 @@
 #define STEP_MS		1
 
 /* Its main thread sleeps on standard input, so two lcores can share a CPU. */
-static const char command[] =
-	"exec stdbuf -oL dpdk-testpmd --lcores 0@0,1@0 -a $NETIF_PCI -m 32 "
-	"--in-memory --no-telemetry -- --total-num-mbufs 4096 "
-	"--forward-mode io --port-topology loop --rxd %d --txd %d "
-	"--no-lsc-interrupt --no-flush-rx --no-mlockall";
+#define COMMAND \
+	"exec stdbuf -oL dpdk-testpmd --lcores 0@0,1@0 -a $NETIF_PCI -m 32 " \
+	"--in-memory --no-telemetry -- --total-num-mbufs 4096 " \
+	"--forward-mode io --port-topology loop --rxd %d --txd %d " \
+	"--no-lsc-interrupt --no-flush-rx --no-mlockall"
 
 static void stop(void *pid)
 {
@@ -30,7 +30,7 @@ static FILE *start(const struct settings *s)
 	char *line;
 	pid_t pid;
 
-	must(asprintf(&line, command, s->ring, s->ring), "asprintf");
+	must(asprintf(&line, COMMAND, s->ring, s->ring), "asprintf");
 	must(pipe(input), "pipe");
 	must(pipe(output), "pipe");
 	pid = must(fork(), "fork");
