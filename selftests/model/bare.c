@@ -64,9 +64,10 @@ static __u64 physical(const void *page)
 
 static void ring_alloc(struct bare_ring *ring)
 {
-	__u8 *pages = shared((SLOTS + 1) * PAGE, MAP_ANONYMOUS | MAP_LOCKED, -1);
+	const size_t size = (SLOTS + 1) * PAGE;
+	__u8 *pages = shared(size, MAP_ANONYMOUS | MAP_LOCKED, -1);
 
-	memset(pages, 0, (SLOTS + 1) * PAGE);
+	memset(pages, 0, size);
 	ring->desc = (void *)pages;
 	for (int i = 0; i < SLOTS; i++)
 		ring->buffer[i] = pages + (i + 1) * PAGE;
