@@ -78,7 +78,7 @@ static u32 bulk_scan_run(struct bulk_tx *tx, const struct page_pool *pp,
 	u32 i, min_len = tx->min_len;
 
 	for (i = 0; i < n; i++, buf++, seg++) {
-		const struct xdp_frame *xdpf = frames[i];
+		struct xdp_frame *xdpf = frames[i];
 		void *data = xdpf->data;
 		struct page *page;
 		u32 len = xdpf->len;
@@ -171,7 +171,7 @@ static u32 bulk_map_run(struct bulk_tx *tx, struct xdp_frame **frames, u32 n)
 	return n;
 }
 
-static u32 bulk_frame_nr_parts(const struct xdp_frame *xdpf)
+static u32 bulk_frame_nr_parts(struct xdp_frame *xdpf)
 {
 	if (likely(!xdp_frame_has_frags(xdpf)))
 		return 1;
@@ -180,7 +180,7 @@ static u32 bulk_frame_nr_parts(const struct xdp_frame *xdpf)
 }
 
 /* Part 0 is the head, and the others are fragments. Any may be empty. */
-static struct kvec bulk_frame_part(const struct xdp_frame *xdpf, u32 i)
+static struct kvec bulk_frame_part(struct xdp_frame *xdpf, u32 i)
 {
 	const skb_frag_t *frag;
 
@@ -208,7 +208,7 @@ struct bulk_shape {
 };
 
 static struct bulk_shape bulk_frame_shape(struct bulk_tx *tx,
-					  const struct xdp_frame *xdpf)
+					  struct xdp_frame *xdpf)
 {
 	struct bulk_shape shape = {
 		.parts	  = bulk_frame_nr_parts(xdpf),
@@ -236,7 +236,7 @@ static struct bulk_shape bulk_frame_shape(struct bulk_tx *tx,
 }
 
 /* Joins the frame's parts in the copy area, padded to the minimum length. */
-static bool bulk_frame_copy(struct bulk_tx *tx, const struct xdp_frame *xdpf,
+static bool bulk_frame_copy(struct bulk_tx *tx, struct xdp_frame *xdpf,
 			    const struct bulk_shape *shape)
 {
 	u32 i, len = max(shape->len, tx->min_len);
@@ -267,7 +267,7 @@ static bool bulk_frame_copy(struct bulk_tx *tx, const struct xdp_frame *xdpf,
 }
 
 /* Gives each part a segment of its own. */
-static void bulk_frame_split(struct bulk_tx *tx, const struct xdp_frame *xdpf,
+static void bulk_frame_split(struct bulk_tx *tx, struct xdp_frame *xdpf,
 			     const struct bulk_shape *shape)
 {
 	struct bulk_group *g = &tx->group;
@@ -298,7 +298,7 @@ static void bulk_frame_split(struct bulk_tx *tx, const struct xdp_frame *xdpf,
 	}
 }
 
-static bool bulk_frame_address(struct bulk_tx *tx, const struct xdp_frame *xdpf,
+static bool bulk_frame_address(struct bulk_tx *tx, struct xdp_frame *xdpf,
 			       u32 room)
 {
 	struct bulk_shape shape = bulk_frame_shape(tx, xdpf);

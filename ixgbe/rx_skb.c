@@ -63,7 +63,7 @@ void ixb_rx_pass_copy(struct ixb_rxq *rxq, const struct xdp_buff *xdp)
 	ixb_rx_deliver(rxq, skb);
 }
 
-static struct sk_buff *ixb_rx_build_skb(const struct xdp_buff *xdp)
+static struct sk_buff *ixb_rx_build_skb(struct xdp_buff *xdp)
 {
 	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(xdp);
 	u32 meta = xdp->data - xdp->data_meta;
@@ -92,7 +92,7 @@ static struct sk_buff *ixb_rx_build_skb(const struct xdp_buff *xdp)
 /* Passes rxq->xdp. Returns true if its pages have gone with it. */
 bool ixb_rx_pass(struct ixb_rxq *rxq)
 {
-	const struct xdp_buff *xdp = &rxq->xdp;
+	struct xdp_buff *xdp = &rxq->xdp;
 	struct sk_buff *skb;
 
 	/* A small frame would charge its socket for a whole page. */
