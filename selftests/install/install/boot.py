@@ -32,8 +32,11 @@ def _export(root: Root, release: str, folder: Path) -> None:
     )
 
 
-def expect(root: Root, release: str, driver: str, *arguments: str) -> None:
-    """Boot; that driver must come from the initramfs, and must forward."""
+def expect(root: Root, release: str, driver: str, *arguments: str) -> str:
+    """Boot, and return the console's text.
+
+    That driver must come from the initramfs, and must forward.
+    """
     with (
         tempfile.TemporaryDirectory(dir=root.path.parent) as name,
         cache.claim(root.log.parent / "boot") as out,
@@ -59,3 +62,4 @@ def expect(root: Root, release: str, driver: str, *arguments: str) -> None:
         log.write(f"$ boot {release} {' '.join(arguments)}\n{result.output}")
     if not result.ok:
         raise RigError(f"{result.report()}\n{result.output[-3000:]}")
+    return result.console

@@ -66,7 +66,17 @@ class Host:
         if (now := self._driver_files()) != self.pristine:
             raise RigError(f"before:\n{self.pristine}\nafter:\n{now}")
 
-    def clean_system(self) -> None:
+    def package_comes_and_goes_without_a_kernel(self) -> None:
+        self._run_with(
+            cache.BUILD,
+            f"""
+            dpkg -i /mnt/{DEB}
+            dpkg --purge ixgbe-bulk-dkms
+            [ ! -e /var/lib/dkms/ixgbe-bulk ]
+            """,
+        )
+
+    def first_kernel_has_stock(self) -> None:
         self._run_with(OVERLAY, "cp -r /mnt/. /")
         self.root.add_kernel(self.first)
         self._on_disk(self.first, "stock")
@@ -80,7 +90,8 @@ class Host:
         boot.expect(self.root, self.first, "bulk", "check.switch")
 
     def unenrolled_key_boots_on_stock(self) -> None:
-        boot.expect(self.root, self.first, "stock", "module.sig_enforce=1")
+        console = boot.expect(self.root, self.first, "stock", "module.sig_enforce=1")
+        _said(console, "loading the stock ixgbe")
 
     def command_line_boots_on_stock(self) -> None:
         boot.expect(self.root, self.first, "stock", "ixgbe-bulk=off")
@@ -162,7 +173,8 @@ class Host:
 
 
 STEPS: tuple[Callable[[Host], None], ...] = (
-    Host.clean_system,
+    Host.package_comes_and_goes_without_a_kernel,
+    Host.first_kernel_has_stock,
     Host.package_installs,
     Host.boots_forwards_and_switches,
     Host.unenrolled_key_boots_on_stock,
