@@ -89,7 +89,7 @@ LIGHT_LOAD = tuple(
     Case(
         f"{case.name}-burst{burst}",
         f"{case.title}, {burst} a poll",
-        Settings(case.settings.path, 1024, 1024, burst=burst, interval_us=200),
+        Settings(case.settings.path, 4096, 1024, burst=burst, interval_us=200),
     )
     for case in (DROP, TX, REDIRECT, RECEIVE, FORWARD)
     for burst in BURSTS
@@ -165,7 +165,7 @@ def _sweep(case: Case, dma: str) -> Iterator[Case]:
     """Each size on stock, and on ours with the copy forced off and on."""
     for size in SIZES:
         name, title = f"{case.name}-size{size}", f"{case.title}, {size} bytes"
-        base = Settings(case.settings.path, frames=2048, warmup=2048, len=size)
+        base = Settings(case.settings.path, frames=4096, warmup=2048, len=size)
         yield Case(name, title, base, (dma,), ("stock",))
         for word, limit in (("uncopied", 0), ("copied", MAX_COPYBREAK)):
             settings = (

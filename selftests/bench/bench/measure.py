@@ -21,6 +21,9 @@ PLUGIN = PROGRAMS / "bench-plugin.so"
 KERNEL_ARGS = (
     "nokaslr",
     "spectre_v2=retpoline",
+    # Less housekeeping falls into a window.
+    "transparent_hugepage=never",
+    "sysctl.vm.stat_interval=3600",
     # Shortens the busy waits of a port's reset, which take seconds to emulate.
     "lpj=4000",
     # These save a fifth of the boot, and no frame comes near them.

@@ -9,9 +9,11 @@
 #include "lib/cpu.h"
 #include "lib/file.h"
 
-#define SETTLE_MS	200
-/* A vector moves when it next fires; the driver fires each one every 2 s. */
-#define IRQ_MOVE_MS	2500
+/*
+ * For the kernel to finish freeing what a restart released, and for vectors to
+ * move: each does when it next fires, which the driver makes it do every 2 s.
+ */
+#define SETTLE_MS	3000
 
 static const char *attached;
 
@@ -149,5 +151,5 @@ void setup_case(const struct settings *s, const char *program)
 	wait_for_links();
 	for (int p = 0; p < MODEL_PORTS; p++)
 		pin_interrupts(&ports[p], s->crossed);
-	sleep_ms(cpus_online() > 1 ? IRQ_MOVE_MS : SETTLE_MS);
+	sleep_ms(SETTLE_MS);
 }
