@@ -17,6 +17,8 @@ unexport CMD
 .PHONY: module vm test test-upstream
 
 module: ## build ixgbe.ko for a VM kernel: KERNEL=6.1, 6.12 (default) or 7.3
+	$(if $(call given,KVER)$(call given,KDIR),$(error KVER and KDIR name an \
+		installed kernel: use plain "make" with them, or KERNEL=<series> here))
 	@$(RIG) module $(call rig-option,KERNEL,kernel)
 
 vm: ## a shell in the VM, or run CMD there: KERNEL, DMA, CPUS, DRIVER

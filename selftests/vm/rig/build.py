@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Build our module and the test programs, in the tools root."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from . import cache, host, tools
+from .errors import RigError
 from .kernels import Kernel
 
 SELFTESTS = cache.BUILD / "selftests"
@@ -19,20 +22,32 @@ def module_path(kernel: Kernel) -> Path:
     return cache.BUILD / kernel.release / "ixgbe.ko"
 
 
-def _make(what: str, arguments: list[str]) -> None:
+def _make(what: str, arguments: list[str], mounts: Sequence[str | Path] = ()) -> None:
     tools.ensure()
     cache.say(f"building {what}")
     log = cache.BUILD / "logs" / f"{what.replace(' ', '-')}.log"
     with cache.lock(f"{what} {cache.digest([str(cache.REPO)])}"):
-        tools.run(["make", f"-j{host.JOBS}", *arguments], log=log)
+        command = ["make", f"-j{host.JOBS}", *arguments]
+        host.run(tools.wrap(command, options=mounts), log=log)
         for line in log.read_text(errors="replace").splitlines():
             if "warning:" in line:
                 cache.say(line)
 
 
 def module(kernel: Kernel) -> Path:
-    """Bring our ixgbe.ko for a kernel up to date."""
-    _make(f"ixgbe.ko for {kernel.release}", variables(kernel))
+    """Bring our ixgbe.ko for a kernel up to date.
+
+    $STOCK, if set, takes the place of that kernel's own source.
+    """
+    arguments = variables(kernel)
+    mounts: list[str | Path] = []
+    if given := os.environ.get("STOCK"):
+        stock = Path(given).resolve()
+        if not stock.exists():
+            raise RigError(f"STOCK={given}: no such file or folder")
+        mounts += ["--ro-bind", stock, f"/host{stock}"]
+        arguments.append(f"STOCK=/host{stock}")
+    _make(f"ixgbe.ko for {kernel.release}", arguments, mounts)
     return module_path(kernel)
 
 
