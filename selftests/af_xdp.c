@@ -178,27 +178,37 @@ static void shared_ring(long unused)
 	CHECK_EQ(moved(before, "tx_xdp_purged"), 0);
 }
 
-/* Frames that find the socket's Rx ring full are counted. */
+/* Read the socket, and say whether @total frames have come or are @lost. */
+static bool accounts_for(struct receiver *r, __u64 lost, __u64 total)
+{
+	stream_drain(r->stream);
+	return r->stream->received + lost == total;
+}
+
+/* A frame that finds the socket's Rx ring full waits, or is counted. */
 static void reader_is_slow(long unused)
 {
 	struct counters *before;
 	struct receiver r;
 
-	BED(.model = true);
+	BED();
 	r = open_receiver((struct xsk_options){ .rx_ring = 64 });
 	before = counters_read(&netif);
 	stream_send(r.stream, 200);
-	WAIT_EQ(verdicts_moved(before), 200);
+	WAIT_FOR(moved(before, "rx_xdp_redirect_failed"));
 	CHECK_EQ(moved(before, "rx_xdp_redirect"), 64);
-	CHECK_EQ(moved(before, "rx_xdp_redirect_failed"), 200 - 64);
 
-	stream_collect(r.stream, 64);
+	WAIT_FOR(accounts_for(&r, moved(before, "rx_xdp_redirect_failed"),
+			      200));
+	WAIT_EQ(verdicts_moved(before), 200);
 	stream_run(r.stream, 600);
 }
 
 /* The queue stands still without chunks, and goes on when it gets some. */
 static void fill_ring_runs_dry(long unused)
 {
+	const char *lost = "rx_@(no_dma_resources|missed_errors)";
+	unsigned int total = XSK_RX_CHUNKS + 32;
 	struct counters *before;
 	struct receiver r;
 
@@ -206,10 +216,12 @@ static void fill_ring_runs_dry(long unused)
 	r = open_receiver(options_of(0));
 	before = counters_read(&netif);
 	r.xsk->keep_chunks = true;
-	stream_run(r.stream, 960);
-	WAIT_FOR(moved(before, "rx_no_page"));
+	stream_run(r.stream, XSK_RX_CHUNKS - 32);
+	stream_send(r.stream, 64);
+	WAIT_FOR(moved(before, "rx_pkts_nic") >= r.stream->received + 16);
 
 	xsk_return_chunks(r.xsk);
+	WAIT_FOR(accounts_for(&r, sum_moved(before, lost), total));
 	stream_run(r.stream, FRAMES);
 }
 
@@ -227,11 +239,9 @@ static void chunk_too_small(long headroom)
 		.chunk_size = 2048, .headroom = headroom,
 	};
 	struct xsk *xsk;
-	int log;
 
 	BED(.mtu = headroom ? 0 : 3000);
-	log = klog_open();
-	check_chunk_refusal(xsk_try_open(&xsk, &netif, options), log);
+	CHECK_EQ(xsk_try_open(&xsk, &netif, options), -EINVAL);
 
 	options.chunk_size = 4096;
 	stream_sweep(open_receiver(options).stream,
@@ -244,15 +254,20 @@ static void limit_stays_while_bound(long unused)
 {
 	struct stream *oversized;
 	struct receiver r;
+	struct xsk *xsk;
 	int log;
 
 	BED(.model = true);
+	log = klog_open();
+	feature_override(&netif, "rx-all", true);
+	check_chunk_refusal(xsk_try_open(&xsk, &netif,
+					 options_of(SMALL_CHUNKS)), log);
+	feature_request(&netif, "rx-all", false);
+
 	port_set_mtu(&peer, 3000);
 	r = open_receiver(options_of(SMALL_CHUNKS));
-	log = klog_open();
 	check_chunk_refusal(port_try_mtu(&netif, 3000), log);
 	CHECK(!feature_request(&netif, "rx-all", true));
-	feature_request(&netif, "rx-all", false);
 
 	oversized = stream_open(r.stream->from, NULL);
 	stream_lengths(oversized, 1793, 3000);

@@ -144,6 +144,7 @@ static void while_down(long unused)
 	struct stream *stream;
 	struct prog *prog;
 
+	cpus_needed(2);
 	BED(.queues = 1);
 	port_set_up(&netif, false);
 	prog = prog_attach(&netif, XDP_TX);
@@ -152,11 +153,11 @@ static void while_down(long unused)
 	stream = stream_open(wire_sender(&peer), wire_listener(&peer));
 	stream_run(stream, 64);
 
-	queues_set(&netif, 4);
+	queues_set(&netif, 2);
 	bed_settle();
 	stream->flows = 256;
 	stream_run(stream, 256);
-	for (int queue = 0; queue < 4; queue++)
+	for (int queue = 0; queue < 2; queue++)
 		CHECK_GE(prog->job->queue_seen[queue], 1);
 }
 

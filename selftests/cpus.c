@@ -4,7 +4,7 @@
 
 #define XDP_RINGS_MAX	64
 #define ONLINE		"/sys/devices/system/cpu/cpu%d/online"
-#define FRAMES		2048
+#define FRAMES		20000
 
 static void needs_possible_cpus(int count)
 {
@@ -61,36 +61,39 @@ static void one_lock_a_bulk(long kind)
 	CHECK_LE(moved(before, "tx_xdp_bulks"), 384 / 8);
 }
 
+/* An interrupt may take its new affinity only after it has fired once more. */
+static void move_over(struct path *path)
+{
+	struct counters *before = counters_read(&netif);
+
+	path_into_sink(path);
+	for (int i = 1; i <= 3; i++) {
+		path_flood(path, (struct model_source){ .count = 1 });
+		path_check_sink(before, i);
+	}
+	path_into_sink(path);
+}
+
+/* CPU 0 redirects from $PEER while another sends $NETIF's own frames back. */
 static void two_senders(int other_cpu)
 {
+	struct path *paths[2];
 	struct counters *before;
-	struct path *path;
-	struct prog *live;
-	__u8 frame[700];
 
-	/* One CPU forwards what the source makes; the other sends its own. */
 	cpu_pin_interrupts(&peer, 0);
-	path = path_open(PATH_OTHER_PORT);
-	live = prog_load(PROG_PLAIN, XDP_DROP);
-	prog_to_devmap(live, 0, &netif);
-	path_into_sink(path);
-	cpu_pin(other_cpu);
+	cpu_pin_interrupts(&netif, other_cpu);
+	paths[0] = path_open(PATH_OTHER_PORT);
+	paths[1] = path_open(PATH_XDP_TX);
+	for (int i = 0; i < 2; i++)
+		move_over(paths[i]);
 	before = counters_read(&netif);
 
-	model_start(model_of(&peer), &(struct model_source){
-		.len = FRAME_MIN, .len_max = 1000, .sizes = MODEL_SIZES_MIXED,
-		.burst = 32, .interval_us = 1000,
-	});
-	for (int i = 0; i < FRAMES || LIVE(path->prog->job->seen) < FRAMES;
-	     i++) {
-		frame_build(frame, sizeof(frame), 1, i, 0);
-		must_succeed(prog_try_live_run(live, frame, sizeof(frame), 1),
-			     "run the program");
-	}
-	model_stop(model_of(&peer));
-	WAIT_EQ(LIVE(path->prog->job->seen),
-		model_of_counters(&peer).source_frames);
-	path_check_sink(before, path->prog->job->seen + live->job->seen);
+	for (int i = 0; i < 2; i++)
+		model_start(model_of(paths[i]->ingress), &(struct model_source){
+			.count = FRAMES, .len = FRAME_MIN, .len_max = 600,
+			.sizes = MODEL_SIZES_MIXED,
+		});
+	path_check_sink(before, 2 * FRAMES);
 	CHECK_EQ(moved(before, "tx_xdp_purged"), 0);
 	CHECK_EQ(moved(before, "xdp_queue_0_packets") ==
 		 moved(before, "tx_xdp_packets"), other_cpu == XDP_RINGS_MAX);
@@ -122,14 +125,14 @@ static void completion_elsewhere(long unused)
 	cpu_pin_interrupts(&peer, 0);
 	cpu_pin_interrupts(&netif, 1);
 	path = path_open(PATH_OTHER_PORT);
-	path_into_sink(path);
+	move_over(path);
 	bed_tx_lag(&netif, 500);
 	before = counters_read(&netif);
 	path_flood(path, (struct model_source){
-		.count = 4 * FRAMES, .len = 1000, .burst = 48,
+		.count = FRAMES / 2, .len = 1000, .burst = 48,
 		.interval_us = 500,
 	});
-	path_check_sink(before, 4 * FRAMES);
+	path_check_sink(before, FRAMES / 2);
 }
 
 int main(int argc, char **argv)

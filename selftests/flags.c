@@ -211,7 +211,8 @@ static void kept_across_restarts(long unused)
 	port_set_up(&netif, false);
 	tunable_set(&netif, ETHTOOL_TX_COPYBREAK, 321);
 	port_set_up(&netif, true);
-	queues_set(&netif, queues_get(&netif) == 3 ? 2 : 3);
+	if (cpus_online() > 1)
+		bed_change_queues();
 
 	CHECK_EQ(flags_get(&netif), flags);
 	CHECK_EQ(tunable_get(&netif, ETHTOOL_RX_COPYBREAK), 123);
@@ -235,12 +236,18 @@ static void page_pool_off(long unused)
 }
 
 /* Each port's frames must suit the other, whichever data path that has. */
-static void mixed_paths(long legacy_rx)
+static void mixed_paths(long unused)
 {
-	BED(.legacy_rx = legacy_rx);
-	if (!legacy_rx)
-		flag_set(&netif, "page-pool", false);
+	BED();
+	flag_set(&netif, "page-pool", false);
 	stream_run(path_open(PATH_MESH)->stream, 600);
+}
+
+/* Its buffers have no headroom, so as in stock they cannot be forwarded. */
+static void legacy_rx(long kind)
+{
+	BED(.legacy_rx = true);
+	stream_run(path_open(kind)->stream, 600);
 }
 
 static void xdp_rings_off(long unused)
@@ -311,8 +318,9 @@ int main(int argc, char **argv)
 	ktap_add(recycling, 2, "return_bulk_off");
 	ktap_add(one_at_a_time, 0, "restart_one_at_a_time");
 	ktap_add(kept_across_restarts, 0, "restart_keeps_settings");
-	ktap_add(mixed_paths, true, "restart_legacy_rx_on_one_port");
-	ktap_add(mixed_paths, false, "restart_page_pool_off_on_one_port");
+	ktap_add(legacy_rx, PATH_PASS, "restart_legacy_rx_receives");
+	ktap_add(legacy_rx, PATH_OTHER_PORT, "restart_legacy_rx_is_a_target");
+	ktap_add(mixed_paths, 0, "restart_page_pool_off_on_one_port");
 	ktap_add(page_pool_off, 0, "restart_page_pool_off");
 	ktap_add(features_follow, false, "restart_page_pool_features");
 	ktap_add(xdp_rings_off, 0, "restart_xdp_rings_off");

@@ -130,7 +130,7 @@ static void counter_names(long unused)
 {
 	struct ethtool_gstrings *names;
 
-	BED(.queues = 12);
+	BED(.queues = 64);
 	names = strings_of(ETH_SS_STATS);
 	for (unsigned int i = 0; i < names->len; i++) {
 		const char *name = string_at(names, i);
@@ -139,7 +139,8 @@ static void counter_names(long unused)
 		CHECK(*name && memchr(name, '\0', ETH_GSTRING_LEN));
 		CHECK_EQ(string_index(names, name), i);
 	}
-	CHECK_GE(string_index(names, "rx_queue_11_xdp_redirect_failed"), 0);
+	counter_value(counters_read(&netif), "rx_queue_%u_xdp_redirect_failed",
+		      queues_get(&netif) - 1);
 }
 
 static void dma_mode_is_logged(long unused)

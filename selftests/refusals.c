@@ -6,7 +6,7 @@
 #include "lib/path.h"
 
 #define LEGACY_MTU_MAX	2026
-#define NUMVFS		"/sys/bus/pci/devices/%s/sriov_numvfs"
+#define SRIOV		"/sys/bus/pci/devices/%s/sriov_%s"
 
 /* A program and a receive mode, with the highest MTU that they allow */
 static const struct limit {
@@ -158,7 +158,7 @@ static bool set_lro(bool on)
 
 static bool set_sriov(bool on)
 {
-	return !file_try_write(on ? "1" : "0", NUMVFS, netif.pci);
+	return !file_try_write(on ? "1" : "0", SRIOV, netif.pci, "numvfs");
 }
 
 static bool set_dcb(bool on)
@@ -201,15 +201,29 @@ static void leave_mode(void *arg)
 	mode->set(false);
 }
 
+static void probe_anew(void *unused)
+{
+	driver_unbind(&netif);
+	driver_bind(&netif);
+}
+
+static void set_up_for(const struct mode *mode)
+{
+	char total[16];
+
+	BED();
+	if (mode->set != set_sriov)
+		return;
+	if (file_try_read(total, sizeof(total), SRIOV, netif.pci, "totalvfs") ||
+	    !atoi(total))
+		skip("the port has no virtual functions");
+	file_override(0, SRIOV, netif.pci, "drivers_autoprobe");
+	/* As in stock, a port that has had virtual functions refuses LRO. */
+	defer(probe_anew, NULL);
+}
+
 static bool enter_mode(const struct mode *mode)
 {
-	if (mode->set == set_sriov) {
-		if (file_number("/sys/bus/pci/devices/%s/sriov_totalvfs",
-				netif.pci) < 1)
-			skip("the port has no virtual functions");
-		file_override(0, "/sys/bus/pci/devices/%s/%s", netif.pci,
-			      "sriov_drivers_autoprobe");
-	}
 	defer(leave_mode, (void *)mode);
 	return mode->set(true);
 }
@@ -227,7 +241,7 @@ static void mode_then_program(long index)
 	struct prog *prog;
 	__u64 features;
 
-	BED();
+	set_up_for(mode);
 	features = netdev_family_exists() ? netdev_xdp_features(&netif) : 0;
 	prog = prog_load(PROG_PLAIN, XDP_PASS);
 	CHECK(enter_mode(mode));
@@ -258,7 +272,7 @@ static void program_then_mode(long index)
 	struct path *path;
 	int log;
 
-	BED();
+	set_up_for(mode);
 	path = path_open(PATH_XDP_TX);
 	log = klog_open();
 	CHECK(!enter_mode(mode));

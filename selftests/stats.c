@@ -3,7 +3,7 @@
 #include "lib/path.h"
 #include "lib/xsk.h"
 
-#define QUEUES	3
+#define QUEUES_MAX	4
 
 struct totals {
 	struct rtnl_link_stats64 link;
@@ -82,7 +82,7 @@ static const char *reconfigure(int step)
 		queues_set(&netif, 1);
 		return "fewer queues";
 	case 1:
-		queues_set(&netif, QUEUES + 1);
+		queues_set(&netif, queues_max(&netif));
 		return "more queues";
 	case 2:
 		rings_set(&netif, 256, 1024);
@@ -114,7 +114,7 @@ static void never_fall_on_restart(long unused)
 	struct totals last;
 	const char *what;
 
-	BED(.queues = QUEUES);
+	BED(.queues = QUEUES_MAX);
 	stream = path_open(PATH_MESH)->stream;
 	stream->flows = 64;
 	last = read_totals();
@@ -218,7 +218,7 @@ static __u64 queue_rx_packets(unsigned int queue)
 				 NETDEV_QUEUE_TYPE_RX)
 				->value[NETDEV_A_QSTATS_RX_PACKETS];
 
-	CHECK_EQ(rows->count, 2 * QUEUES);
+	CHECK_EQ(rows->count, 2 * queues_get(&netif));
 	undo_now(rows);
 	return packets;
 }
@@ -226,19 +226,21 @@ static __u64 queue_rx_packets(unsigned int queue)
 static void by_queue(long netlink)
 {
 	struct counters *before;
-	__u64 start[QUEUES];
+	__u64 start[QUEUES_MAX];
 	struct path *path;
+	int count;
 
-	BED(.queues = QUEUES);
+	BED(.queues = QUEUES_MAX);
+	count = queues_get(&netif);
 	path = path_open(PATH_PASS);
 	path->prog->job->verdict = XDP_DROP;
 	path->stream->flows = 256;
 	before = counters_read(&netif);
-	for (int queue = 0; netlink && queue < QUEUES; queue++)
+	for (int queue = 0; netlink && queue < count; queue++)
 		start[queue] = queue_rx_packets(queue);
 
 	path_offer(path, 256);
-	for (int queue = 0; queue < QUEUES; queue++) {
+	for (int queue = 0; queue < count; queue++) {
 		__u64 seen = path->prog->job->queue_seen[queue];
 
 		CHECK_GE(seen, 1);
@@ -279,8 +281,8 @@ static void check_links(unsigned int count)
 
 static void queue_links(long unused)
 {
-	BED(.queues = QUEUES);
-	check_links(QUEUES);
+	BED(.queues = QUEUES_MAX);
+	check_links(queues_get(&netif));
 	queues_set(&netif, 1);
 	check_links(1);
 	port_set_up(&netif, false);
@@ -305,12 +307,14 @@ static void page_pools(long unused)
 {
 	struct netdev_rows *pools, *queues;
 	__u64 napi_sum = 0;
+	int count;
 
-	BED(.queues = QUEUES);
-	WAIT_FOR(netdev_page_pools(&netif)->count == QUEUES);
+	BED(.queues = QUEUES_MAX);
+	count = queues_get(&netif);
+	WAIT_FOR(netdev_page_pools(&netif)->count == count);
 	pools = netdev_page_pools(&netif);
 	queues = netdev_queues(&netif);
-	for (int i = 0; i < QUEUES; i++) {
+	for (int i = 0; i < count; i++) {
 		const __u64 *pool = pools->row[i].value;
 
 		CHECK_GE(pool[NETDEV_A_PAGE_POOL_INFLIGHT], 512 - 32);

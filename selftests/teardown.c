@@ -20,20 +20,22 @@ static void ring_sizes(void)
 	rings_set(&netif, 1024, 128);
 }
 
-static void channels(void)
-{
-	queues_set(&netif, queues_get(&netif) == 3 ? 2 : 3);
-}
-
 static void mtu(void)
 {
 	port_set_mtu(&netif, port_state(&netif).mtu - 1);
 }
 
+/* The stock driver's loopback test leaves one page of its Rx ring mapped. */
+static unsigned int run_self_test(void)
+{
+	census_excuse_iommu(getpagesize());
+	return ethtool_self_test(&netif);
+}
+
 /* The loopback part receives whatever else arrives, so it may well fail. */
 static void self_test(void)
 {
-	ethtool_self_test(&netif);
+	run_self_test();
 }
 
 static void data_path(void)
@@ -63,7 +65,7 @@ static const struct stop {
 	{ "mtu", mtu },
 	{ "self_test", self_test },
 	{ "ring_sizes", ring_sizes },
-	{ "channels", channels },
+	{ "channels", bed_change_queues },
 	{ "page_pool_flag", data_path, .one_buffer = true },
 	{ "unbind", unbind, true },
 	{ "rmmod", reload, true },
@@ -88,6 +90,8 @@ static void in_flight(long index)
 
 	if (stop->run == reload)
 		driver_file(DRIVER_BULK);
+	if (stop->run == bed_change_queues)
+		cpus_needed(2);
 	bed_setup(bed);
 	stream = open_mesh()->stream;
 	bed_tx_lag(&netif, LAG_US);
@@ -213,7 +217,7 @@ static void self_test_passes(long unused)
 
 	BED();
 	path = path_open(PATH_XDP_TX);
-	CHECK_EQ(ethtool_self_test(&netif), 0);
+	CHECK_EQ(run_self_test(), 0);
 	bed_settle();
 	stream_run(path->stream, 600);
 }

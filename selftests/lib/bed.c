@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bed.h"
 
+#include <sys/param.h>
+
 #define DEFAULT_RING	512
 #define NO_IPV6		"/proc/sys/net/ipv6/conf/%s/disable_ipv6"
 
@@ -171,7 +173,7 @@ static void set_up_member(struct member *member, const struct bed *bed)
 	want.rx_ring = (port == &netif ? bed->ring : 0) ?: DEFAULT_RING;
 	want.tx_ring = want.rx_ring;
 	if (port == &netif && bed->queues)
-		want.queues = bed->queues;
+		want.queues = MIN(bed->queues, queues_max(port));
 	if (port == &netif && bed->legacy_rx)
 		want.private_flags |= flag_bit(port, "legacy-rx");
 
@@ -211,6 +213,12 @@ void bed_settle(void)
 {
 	wire_probe(&netif, &peer);
 	wire_probe(&peer, &netif);
+}
+
+void bed_change_queues(void)
+{
+	cpus_needed(2);
+	queues_set(&netif, queues_get(&netif) > 1 ? 1 : queues_max(&netif));
 }
 
 void bed_check_leaks(void)

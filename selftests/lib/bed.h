@@ -33,7 +33,7 @@ struct bed {
 	unsigned int mtu;	/* [1500] */
 	const char *flags_off;	/* names, with spaces between [all are on] */
 	/* $NETIF */
-	unsigned int queues;	/* [as found] */
+	unsigned int queues;	/* or as many as it can have [as found] */
 	unsigned int ring;	/* descriptors [512] */
 	bool legacy_rx;
 
@@ -46,6 +46,8 @@ void bed_setup(struct bed want);
 
 /* Wait until frames cross again after a restart. */
 void bed_settle(void);
+/* Give $NETIF another number of queues, or skip the case if it cannot be. */
+void bed_change_queues(void);
 /* Take the ports down; with the model, check that nothing has leaked. */
 void bed_check_leaks(void);
 /* Load a module in place of the present one, until the case ends. */

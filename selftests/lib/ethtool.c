@@ -205,6 +205,11 @@ unsigned int queues_get(const struct port *port)
 	return channels_get(port).combined_count;
 }
 
+unsigned int queues_max(const struct port *port)
+{
+	return channels_get(port).max_combined;
+}
+
 int queues_try(const struct port *port, unsigned int count)
 {
 	struct ethtool_channels channels = channels_get(port);

@@ -36,6 +36,8 @@ void rings_set(const struct port *port, unsigned int rx, unsigned int tx);
 
 /* Combined channels. */
 unsigned int queues_get(const struct port *port);
+/* The driver allows no more than there are CPUs online. */
+unsigned int queues_max(const struct port *port);
 int queues_try(const struct port *port, unsigned int count);
 void queues_set(const struct port *port, unsigned int count);
 

@@ -69,6 +69,7 @@ static unsigned int xsk_receive(struct endpoint *self, void *frame,
 	__u32 slot;
 
 	if (!xsk_ring_cons__peek(&xsk->rx, 1, &slot)) {
+		/* This also wakes a driver that has asked for it. */
 		poll(&input, 1, timeout_ms);
 		if (!xsk_ring_cons__peek(&xsk->rx, 1, &slot))
 			return 0;
