@@ -34,6 +34,8 @@ has_carrier() {
 
 # Load the driver under test anew, so that no suite depends on the one before.
 fresh_ports() {
+	# Told to stop under load, iperf3 sometimes does not.
+	pkill -KILL -x iperf3
 	nicctl 0 restore
 	nicctl 1 restore
 	use-driver "$DRIVER" || bail_out "cannot load the $DRIVER driver"

@@ -13,6 +13,7 @@ quiet_ports
 
 # A result's name should not vary with its outcome.
 set -o pipefail
-/rig/kernel/bin/xskxceiver -i "$NETIF" -i "$PEER" -m "$1" 2>&1 | sed -uE '
+stdbuf -oL /rig/kernel/bin/xskxceiver -i "$NETIF" -i "$PEER" -m "$1" 2>&1 |
+	sed -uE '
 	s/^(ok [0-9]+) # SKIP SKIP: \w+ (.*)/\1 \2 # SKIP/
 	s/^((not )?ok [0-9]+) (PASS|FAIL): \w+ (\S+).*/\1 \4/'

@@ -45,7 +45,8 @@ SUITES = (
     Suite("xskxceiver-drv", "xskxceiver.sh drv", "xsk"),
     Suite("xskxceiver-zc", "xskxceiver.sh zc", "xsk"),
     Suite("xdp_features", "xdp-features.sh", "tools"),
-    Suite("xdp-tools", "xdp-tools.sh", "tools"),
+    # Debian's xdp-tools need a tracepoint that 7.3 no longer has.
+    Suite("xdp-tools", "xdp-tools.sh", "tools", ("6.12",)),
     Suite("ethtool-t", "ethtool-test.sh", "tools", KERNELS),
     Suite("testpmd", "testpmd.sh", "tools"),
 )
