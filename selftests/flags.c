@@ -112,7 +112,7 @@ static const char * const recycling_flags[] = {
 	NULL, "xdp-recycle", "xdp-return-bulk"
 };
 
-/* Pages go straight back only on the CPU that polls their Rx queue. */
+/* Pages go straight back if their Rx queue and the Tx ring share a poll. */
 static void recycling(long index)
 {
 	const char *off = recycling_flags[index];
@@ -122,7 +122,7 @@ static void recycling(long index)
 	BED(.flags_off = off);
 	cpu_pin_interrupts(&netif, 0);
 	path = path_open(PATH_XDP_TX);
-	path->stream->flows = 1;
+	rss_steer(&netif, 0);
 	stream_run(path->stream, FRAMES);
 
 	before = counters_read(&netif);

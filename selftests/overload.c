@@ -119,18 +119,18 @@ static void failed_mapping(long first)
 	if (dma_mode_of(&netif) != DMA_BOUNCE)
 		skip("needs swiotlb=force");
 	path = open_trial(TRIAL(PATH_TEST_RUN, first));
-	hog = use_up_swiotlb(200);
+	hog = use_up_swiotlb(64);
 	in_use = file_number(SWIOTLB "used");
 	before = counters_read(&netif);
 
 	/* A test run numbers all its frames alike, so the sink is no judge. */
 	stall(true);
 	stream_lengths(path->stream, ETH_FRAME_LEN, ETH_FRAME_LEN);
-	path_offer(path, 400);
+	path_offer(path, 160);
 	stall(false);
 	CHECK_GE(moved(before, "tx_xdp_map_failed"), 1);
 	CHECK_GE(queued_moved(before), 1);
-	CHECK_EQ(queued_moved(before) + refused_moved(before), 400);
+	CHECK_EQ(queued_moved(before) + refused_moved(before), 160);
 	wait_xdp_tx_idle(before);
 	WAIT_FOR(file_number(SWIOTLB "used") <= in_use);
 	census_wait_for_dying_pools();

@@ -55,6 +55,8 @@ static void configure(long variant)
 	BED(.mtu = variant & JUMBO ? JUMBO_MTU : 0,
 	    .flags_off = variant & COPY_TIER ? "dma-direct" :
 			 variant & STOCK_PATH ? "page-pool" : NULL);
+	/* A freed skb that waits for its CPU's next poll looks like a leak. */
+	file_override(0, "/proc/sys/net/core/skb_defer_max");
 	configure_host(&hosts[0], &netif, variant);
 	configure_host(&hosts[1], &peer, variant);
 	bed_settle();

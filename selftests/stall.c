@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A port that cannot send drops and counts XDP frames, and does not reset. */
 #include "lib/path.h"
+#include "lib/xsk.h"
 
 /* Longer than stock's hang detection takes to reset the port */
 #define STALL_MS	9000
@@ -140,6 +141,29 @@ static void short_pause(long unused)
 	CHECK_EQ(moved(before, "tx_xdp_packets"), 100);
 }
 
+/* Its chunks come back; and once it is closed, the NIC must not read them. */
+static void zero_copy_socket(long unused)
+{
+	struct stream *stream;
+	struct xsk *xsk;
+
+	BED(.model = true);
+	xsk = xsk_open(&netif, (struct xsk_options){ .send_only = true });
+	stream = stream_open(&xsk->endpoint, NULL);
+	set_knob(MODEL_TX_STALL, true);
+	stream_send(stream, 64);
+	WAIT_EQ(xsk_completed(xsk), 64);
+
+	stream_send(stream, 64);
+	WAIT_EQ(model_of_counters(&netif).tx_queued, 128);
+	xsk_close(xsk);
+	CHECK_EQ(model_of_counters(&netif).tx_waiting, 0);
+
+	set_knob(MODEL_TX_STALL, false);
+	stream_run(path_open(PATH_OTHER_PORT)->stream, 600);
+	CHECK_EQ(model_of_counters(&netif).mac_resets, 0);
+}
+
 /* The kernel may drop the frames itself; none may be queued, or kept. */
 static void port_is_down(long unused)
 {
@@ -166,6 +190,7 @@ int main(int argc, char **argv)
 	ktap_add(dead_link, 0, "dead_link");
 	ktap_add(foreign_pages_come_back, false, "pages_return_while_paused");
 	ktap_add(foreign_pages_come_back, true, "pages_return_without_link");
+	ktap_add(zero_copy_socket, 0, "zero_copy_socket");
 	ktap_add(port_is_down, 0, "port_is_down");
 	return ktap_run(argc, argv);
 }

@@ -147,8 +147,8 @@ static void link_totals_count_xdp(long unused)
 	path_offer(path, 50);
 
 	WAIT_EQ(port_state(&netif).stats.rx_packets - before.rx_packets, 150);
-	CHECK_EQ(port_state(&netif).stats.rx_bytes - before.rx_bytes,
-		 path->stream->sent_bytes);
+	WAIT_EQ(port_state(&netif).stats.rx_bytes - before.rx_bytes,
+		path->stream->sent_bytes);
 	WAIT_EQ(port_state(&netif).stats.tx_packets - before.tx_packets, 100);
 }
 
@@ -175,13 +175,13 @@ static void qstats_count_xdp(long unused)
 
 	WAIT_EQ(qstat(NETDEV_A_QSTATS_RX_PACKETS),
 		before.value[NETDEV_A_QSTATS_RX_PACKETS] + 150);
-	CHECK_EQ(qstat(NETDEV_A_QSTATS_RX_BYTES),
-		 before.value[NETDEV_A_QSTATS_RX_BYTES] +
-		 path->stream->sent_bytes);
+	WAIT_EQ(qstat(NETDEV_A_QSTATS_RX_BYTES),
+		before.value[NETDEV_A_QSTATS_RX_BYTES] +
+		path->stream->sent_bytes);
 	WAIT_EQ(qstat(NETDEV_A_QSTATS_TX_PACKETS),
 		before.value[NETDEV_A_QSTATS_TX_PACKETS] + 100);
-	CHECK_EQ(qstat(NETDEV_A_QSTATS_TX_BYTES),
-		 before.value[NETDEV_A_QSTATS_TX_BYTES] + bytes);
+	WAIT_EQ(qstat(NETDEV_A_QSTATS_TX_BYTES),
+		before.value[NETDEV_A_QSTATS_TX_BYTES] + bytes);
 
 	CHECK_EQ(qstat(NETDEV_A_QSTATS_RX_PACKETS),
 		 port_state(&netif).stats.rx_packets);

@@ -135,6 +135,36 @@ static void purged_is_counted(long unused)
 	bed_check_leaks();
 }
 
+/* Leave the next frames in the Rx ring: its poll is put off for an hour. */
+static void put_off_polling(struct stream *stream)
+{
+	file_override(3600 * 1000000000L, "/sys/class/net/%s/gro_flush_timeout",
+		      netif.name);
+	file_override(1, "/sys/class/net/%s/napi_defer_hard_irqs", netif.name);
+	stream->flows = 1;
+	stream_run(stream, 1);
+}
+
+/* Each of them is counted once, however many buffers it has. */
+static void unpolled_is_counted(long unused)
+{
+	struct counters *before;
+	struct path *path;
+
+	BED(.model = true, .mtu = JUMBO_MTU);
+	path = path_open(PATH_PASS);
+	before = counters_read(&netif);
+	stream_lengths(path->stream, FRAME_MIN, JUMBO_FRAME);
+	model_clear(model_of(&netif));
+	put_off_polling(path->stream);
+	stream_send(path->stream, 32);
+	WAIT_EQ(model_of_counters(&netif).rx_delivered, 1 + 32);
+
+	port_set_up(&netif, false);
+	CHECK_EQ(moved(before, "rx_purged") + verdicts_moved(before), 1 + 32);
+	bed_check_leaks();
+}
+
 /* The pages outlive their pool, their port and even the module. */
 static void parked_in_socket(long index)
 {
@@ -250,6 +280,7 @@ int main(int argc, char **argv)
 				 stops[i].name);
 	for (unsigned int i = 0; i < ARRAY_SIZE(stops); i++)
 		ktap_add(in_flight, i, "in_flight_%s", stops[i].name);
+	ktap_add(unpolled_is_counted, 0, "unpolled_is_counted");
 	ktap_add(ring_extremes, 0, "ring_extremes");
 	return ktap_run(argc, argv);
 }

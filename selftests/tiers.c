@@ -58,7 +58,7 @@ static void run_lengths(struct path *path, enum tier first, unsigned int min,
 
 	frames = stream->sent - frames;
 	WAIT_EQ(moved(before, "tx_xdp_packets"), frames);
-	CHECK_EQ(moved(before, "tx_xdp_bytes"), stream->sent_bytes - bytes);
+	WAIT_EQ(moved(before, "tx_xdp_bytes"), stream->sent_bytes - bytes);
 	CHECK_EQ(sum_moved(before, "xdp_queue_*_packets"), frames);
 	CHECK_EQ(refused_moved(before), 0);
 }

@@ -79,13 +79,12 @@ static unsigned int send_batch(struct stream *stream, unsigned int count)
 
 /* Returns what is wrong with a frame, or NULL. */
 static const char *judge(struct stream *stream, const __u8 *frame,
-			 unsigned int len, struct model_stamp *stamp)
+			 unsigned int len, const struct model_stamp *stamp)
 {
 	__u8 want[FRAME_MAX];
 
-	memcpy(stamp, frame + MODEL_HEADERS, sizeof(*stamp));
 	if (len < FRAME_MIN || stamp->magic != MODEL_MAGIC ||
-	    stamp->stream != stream->id || stamp->number >= stream->next)
+	    stamp->number >= stream->next)
 		return "was never sent";
 	if (len != build(stream, stamp->number, want))
 		return "has the wrong length";
@@ -107,6 +106,13 @@ static bool receive_one(struct stream *stream, unsigned int timeout_ms)
 
 	if (!len)
 		return false;
+
+	/* A straggler. If it took the place of a frame, that shows as a loss. */
+	memcpy(&stamp, frame + MODEL_HEADERS, sizeof(stamp));
+	if (stamp.magic == MODEL_MAGIC && stamp.stream != stream->id &&
+	    stamp.check == model_stamp_check(&stamp))
+		return true;
+
 	fault = judge(stream, frame, len, &stamp);
 	if (fault && !stream->bad)
 		snprintf(stream->first_bad, sizeof(stream->first_bad),
