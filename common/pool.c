@@ -39,9 +39,8 @@ int bulk_pool_create(struct bulk_pool *pool, const struct bulk_dev *bdev,
 
 	pool->pp = pp;
 	pool->bdev = bdev;
-	pool->napi = napi;
 	pool->stats = stats;
-	pool->poll_cpu = -1;
+	spin_lock_init(&pool->lock);
 	return 0;
 }
 
@@ -60,31 +59,4 @@ void bulk_pool_destroy(struct bulk_pool *pool)
 		page_pool_put_full_page(pool->pp, virt_to_page(va), false);
 	}
 	page_pool_destroy(pool->pp);
-}
-
-/**
- * bulk_pool_alloc - take a page from page_pool, when the stash is empty
- * @pool: the pool; the caller is its NAPI, or has disabled it
- * @buf: receives the page
- * @gfp: for the page allocator
- *
- * Return: false if no page could be allocated and mapped.
- */
-bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf, gfp_t gfp)
-{
-	struct page_pool *pp = pool->pp;
-	u32 held = pp->pages_state_hold_cnt;
-	struct page *page;
-
-	page = page_pool_alloc_pages(pp, gfp | __GFP_NOWARN);
-	if (unlikely(!page))
-		return false;
-
-	if (unlikely(pp->pages_state_hold_cnt != held))
-		u64_stats_add(&pool->stats[BULK_RX_PAGES_MAPPED],
-			      pp->pages_state_hold_cnt - held);
-
-	buf->va = page_address(page);
-	buf->dma = page_pool_get_dma_addr(page);
-	return true;
 }

@@ -39,7 +39,7 @@ void bulk_pool_unpublish(struct bulk_pool *pool)
  * bulk_pool_find - look for a live pool
  * @pp: any value; it is not dereferenced
  *
- * Context: under rcu_read_lock().
+ * Context: BHs off, which is also what keeps the pool.
  * Return: the live pool that wraps @pp, or NULL.
  */
 struct bulk_pool *bulk_pool_find(const struct page_pool *pp)
@@ -47,24 +47,12 @@ struct bulk_pool *bulk_pool_find(const struct page_pool *pp)
 	unsigned long key = (unsigned long)pp;
 	struct bulk_pool *pool;
 
-	hash_for_each_possible_rcu(bulk_live_pools, pool, node, key)
+	hash_for_each_possible_rcu(bulk_live_pools, pool, node, key,
+				   rcu_read_lock_bh_held())
 		if (pool->pp == pp)
 			return pool;
 
 	return NULL;
-}
-
-/* Holds when the pool's NAPI cannot be running, except further up our stack. */
-static bool bulk_pool_is_local(const struct bulk_pool *pool)
-{
-	int cpu;
-
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !in_softirq())
-		return false;
-
-	cpu = smp_processor_id();
-	return READ_ONCE(pool->poll_cpu) == cpu ||
-	       compat_napi_owner(pool->napi) == cpu;
 }
 
 static u32 bulk_pool_stash(struct page_pool *pp, const struct bulk_buf *bufs,
@@ -72,29 +60,38 @@ static u32 bulk_pool_stash(struct page_pool *pp, const struct bulk_buf *bufs,
 {
 	struct bulk_pool *pool = bulk_pool_find(pp);
 
-	if (!pool || !bulk_pool_is_local(pool))
+	if (unlikely(!pool))
 		return 0;
 
+	spin_lock(&pool->lock);
 	n = min(n, BULK_STASH_SIZE - pool->stashed);
 	memcpy(&pool->stash[pool->stashed], bufs, n * sizeof(*bufs));
-	pool->stashed += n;
+	WRITE_ONCE(pool->stashed, pool->stashed + n);
 	u64_stats_add(&pool->stats[BULK_RX_RECYCLED], n);
+	spin_unlock(&pool->lock);
+
 	return n;
 }
 
-static noinline void bulk_pool_put_bulk(struct page_pool *pp,
-					const struct bulk_buf *bufs, u32 n)
+static noinline void bulk_pool_put(struct page_pool *pp,
+				   const struct bulk_buf *bufs, u32 n,
+				   u32 flags)
 {
 	compat_page_ref_t refs[XDP_BULK_QUEUE_SIZE];
+	u32 i, chunk;
 
-	while (n) {
-		u32 i, chunk = min_t(u32, n, ARRAY_SIZE(refs));
+	if (!(flags & BULK_F_RETURN_BULK)) {
+		for (i = 0; i < n; i++)
+			page_pool_put_full_page(pp, virt_to_page(bufs[i].va),
+						false);
+		return;
+	}
 
+	for (; n; n -= chunk, bufs += chunk) {
+		chunk = min_t(u32, n, ARRAY_SIZE(refs));
 		for (i = 0; i < chunk; i++)
 			refs[i] = compat_page_ref(bufs[i].va);
 		compat_page_pool_put_bulk(pp, refs, chunk);
-		bufs += chunk;
-		n -= chunk;
 	}
 }
 
@@ -105,22 +102,16 @@ static noinline void bulk_pool_put_bulk(struct page_pool *pp,
  * @n: how many
  * @flags: the BULK_F_ mechanisms of the port that is done with them
  *
- * Context: softirq or BHs off, under rcu_read_lock().
+ * Context: BHs off.
  */
 void bulk_pool_return(struct page_pool *pp, const struct bulk_buf *bufs, u32 n,
 		      u32 flags)
 {
-	u32 i = 0;
+	const u32 straight = BULK_F_RECYCLE | BULK_F_RETURN_BULK;
+	u32 stashed = 0;
 
-	if (unlikely(!(flags & BULK_F_RETURN_BULK))) {
-		for (; i < n; i++)
-			page_pool_put_full_page(pp, virt_to_page(bufs[i].va),
-						false);
-		return;
-	}
-
-	if (flags & BULK_F_RECYCLE)
-		i = bulk_pool_stash(pp, bufs, n);
-	if (i < n)
-		bulk_pool_put_bulk(pp, bufs + i, n - i);
+	if (likely((flags & straight) == straight))
+		stashed = bulk_pool_stash(pp, bufs, n);
+	if (unlikely(stashed < n))
+		bulk_pool_put(pp, bufs + stashed, n - stashed, flags);
 }

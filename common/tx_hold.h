@@ -60,6 +60,8 @@ static inline void bulk_defer(struct bulk_tx *tx, u32 index, void *data,
 	g->deferred_seg[g->deferred++] = index;
 }
 
+u32 bulk_map_mixed(struct bulk_tx *tx, struct xdp_frame **frames, u32 n,
+		   u32 pos, u32 room, struct page_pool *run_of);
 int bulk_map_deferred(struct bulk_tx *tx, u32 *failed_seg);
 void bulk_unmap_singles(struct bulk_tx *tx, u32 first, u32 count);
 

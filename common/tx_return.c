@@ -4,8 +4,7 @@
 
 #include "tx_hold.h"
 
-static noinline void bulk_return_frames(struct xdp_frame **frames, u32 n,
-					u32 flags)
+static void bulk_return_frames(struct xdp_frame **frames, u32 n, u32 flags)
 {
 	struct xdp_frame_bulk bq;
 	u32 i;
@@ -16,10 +15,28 @@ static noinline void bulk_return_frames(struct xdp_frame **frames, u32 n,
 		return;
 	}
 
+	rcu_read_lock();
 	xdp_frame_bulk_init(&bq);
 	for (i = 0; i < n; i++)
 		xdp_return_frame_bulk(frames[i], &bq);
 	xdp_flush_frame_bulk(&bq);
+	rcu_read_unlock();
+}
+
+static noinline void bulk_hold_release(struct bulk_tx *tx,
+				       const struct bulk_hold *hold, u32 flags)
+{
+	u32 first = hold->first, count = hold->count;
+
+	if (hold->kind == BULK_HOLD_FRAMES)
+		bulk_return_frames(&tx->frames[first], count, flags);
+	else if (hold->kind == BULK_HOLD_SG)
+		dma_unmap_sg(tx->bdev->dev, &tx->sg[first], count,
+			     DMA_TO_DEVICE);
+	else if (hold->kind == BULK_HOLD_SINGLES)
+		bulk_unmap_singles(tx, first, count);
+	else
+		xsk_tx_completed(hold->owner, count);
 }
 
 /* Releases the holds from @from up to @to, newest first. */
@@ -29,20 +46,24 @@ void bulk_holds_release(struct bulk_tx *tx, u32 from, u32 to)
 
 	while (to != from) {
 		const struct bulk_hold *hold = bulk_hold_at(tx, --to);
-		u32 first = hold->first, count = hold->count;
+		u32 end = hold->first + hold->count;
 
-		if (likely(hold->kind == BULK_HOLD_PAGES))
-			bulk_pool_return(hold->owner, &tx->bufs[first], count,
-					 flags);
-		else if (hold->kind == BULK_HOLD_FRAMES)
-			bulk_return_frames(&tx->frames[first], count, flags);
-		else if (hold->kind == BULK_HOLD_SG)
-			dma_unmap_sg(tx->bdev->dev, &tx->sg[first], count,
-				     DMA_TO_DEVICE);
-		else if (hold->kind == BULK_HOLD_SINGLES)
-			bulk_unmap_singles(tx, first, count);
-		else
-			xsk_tx_completed(hold->owner, count);
+		if (hold->kind != BULK_HOLD_PAGES) {
+			bulk_hold_release(tx, hold, flags);
+			continue;
+		}
+
+		/* Adjoining runs of one pool go back together. */
+		for (; to != from; to--) {
+			const struct bulk_hold *prev = bulk_hold_at(tx, to - 1);
+
+			if (prev->owner != hold->owner ||
+			    prev->first + prev->count != hold->first)
+				break;
+			hold = prev;
+		}
+		bulk_pool_return(hold->owner, &tx->bufs[hold->first],
+				 end - hold->first, flags);
 	}
 }
 

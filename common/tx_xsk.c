@@ -37,7 +37,6 @@ u32 bulk_tx_map_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk, u32 room)
 		struct bulk_seg *seg = &g->seg[i];
 
 		seg->len = desc->len;
-		seg->rest = 0;
 		if (unlikely(seg->len < tx->min_len)) {
 			bulk_xsk_pad(tx, seg,
 				     xsk_buff_raw_get_data(xsk, desc->addr));

@@ -12,6 +12,30 @@
 #define IXB_NO_XDP_MODES	(IXGBE_FLAG_SRIOV_ENABLED | \
 				 IXGBE_FLAG_DCB_ENABLED)
 
+/* Each reason names the cause, and then the cure. */
+static const char ixb_why_rx_all[] =
+	"with rx-all, the MTU does not fit a zero-copy socket's chunks: turn rx-all off, or use larger chunks";
+static const char ixb_why_chunks[] =
+	"the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom";
+static const char ixb_why_dcb[] =
+	"XDP and DCB exclude each other: remove the traffic classes, or the program";
+static const char ixb_why_sriov[] =
+	"XDP and SR-IOV exclude each other: set sriov_numvfs to 0";
+static const char ixb_why_macvlan[] =
+	"XDP and macvlan offload exclude each other: turn l2-fwd-offload off";
+static const char ixb_why_lro[] =
+	"XDP and LRO exclude each other: turn lro off";
+static const char ixb_why_cpus[] =
+	"the stock data path runs XDP on at most 128 possible CPUs: turn page-pool on";
+static const char ixb_why_legacy_rx[] =
+	"with legacy-rx, XDP needs an MTU of at most 2026: lower the MTU, or turn legacy-rx off";
+static const char ixb_why_plain_prog[] =
+	"an MTU above 3050 needs a program that handles frags: lower the MTU, or load it as xdp.frags";
+static const char ixb_why_stock_frags[] =
+	"an MTU above 3050 needs frags, which the stock data path lacks: lower the MTU, or turn page-pool on";
+static const char ixb_why_fcoe_frags[] =
+	"an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE";
+
 struct ixb_config ixb_config_now(const struct ixb_port *port)
 {
 	const struct ixgbe_adapter *adapter = port->adapter;
@@ -56,20 +80,20 @@ static const char *ixb_xsk_conflict(const struct ixb_port *port,
 		return NULL;
 
 	if (cfg->features & NETIF_F_RXALL)
-		return "with rx-all, the MTU does not fit a zero-copy socket's chunks: turn rx-all off, or use larger chunks";
+		return ixb_why_rx_all;
 
-	return "the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom";
+	return ixb_why_chunks;
 }
 
 static const char *ixb_mode_conflict(const struct ixgbe_adapter *adapter,
 				     const struct ixb_config *cfg)
 {
 	if (cfg->tcs || (adapter->flags & IXGBE_FLAG_DCB_ENABLED))
-		return "XDP and DCB exclude each other: remove the traffic classes, or the program";
+		return ixb_why_dcb;
 	if (adapter->num_vfs)
-		return "XDP and SR-IOV exclude each other: set sriov_numvfs to 0";
+		return ixb_why_sriov;
 	if (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED)
-		return "XDP and macvlan offload exclude each other: turn l2-fwd-offload off";
+		return ixb_why_macvlan;
 
 	return NULL;
 }
@@ -79,19 +103,19 @@ static const char *ixb_prog_conflict(const struct ixb_config *cfg)
 	u32 frame = cfg->mtu + IXB_FRAME_OVERHEAD;
 
 	if (cfg->features & NETIF_F_LRO)
-		return "XDP and LRO exclude each other: turn lro off";
+		return ixb_why_lro;
 	if (!cfg->page_pool && nr_cpu_ids > 2 * IXGBE_MAX_XDP_QS)
-		return "the stock data path runs XDP on at most 128 possible CPUs: turn page-pool on";
+		return ixb_why_cpus;
 	if (cfg->legacy_rx && frame > IXGBE_RXBUFFER_2K)
-		return "with legacy-rx, XDP needs an MTU of at most 2026: lower the MTU, or turn legacy-rx off";
+		return ixb_why_legacy_rx;
 	if (frame <= IXB_RX_BUF_LEN)
 		return NULL;
 	if (!cfg->prog->aux->xdp_has_frags)
-		return "an MTU above 3050 needs a program that handles frags: lower the MTU, or load it as xdp.frags";
+		return ixb_why_plain_prog;
 	if (!cfg->page_pool)
-		return "an MTU above 3050 needs frags, which the stock data path lacks: lower the MTU, or turn page-pool on";
+		return ixb_why_stock_frags;
 	if (cfg->fcoe)
-		return "an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE";
+		return ixb_why_fcoe_frags;
 
 	return NULL;
 }

@@ -12,6 +12,17 @@ int ixb_irq_init(struct ixb_port *port)
 	return port->affinity ? 0 : -ENOMEM;
 }
 
+/* A socket notes its queue's NAPI ID once, so the ID has to survive restarts. */
+void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
+		  struct ixgbe_adapter *adapter)
+{
+	if (ixb_covers(adapter))
+		netif_napi_add_config(adapter->netdev, &vector->napi,
+				      ixgbe_poll, index);
+	else
+		netif_napi_add(adapter->netdev, &vector->napi, ixgbe_poll);
+}
+
 static struct cpumask *ixb_affinity(const struct ixb_port *port, int vector)
 {
 	return port->affinity + vector * cpumask_size();

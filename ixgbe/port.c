@@ -4,7 +4,6 @@
 #include <linux/rtnetlink.h>
 
 #include "rx.h"
-#include "tx.h"
 
 MODULE_VERSION(IXB_VERSION);
 
@@ -111,6 +110,7 @@ void ixb_rings_going(struct ixgbe_adapter *adapter)
 
 	ixb_stats_save(port);
 	ixb_irq_save_affinity(port);
+	ixb_xsk_forget_rings(port);
 }
 
 /* A reconfiguration that ran out of memory may have left no rings at all. */

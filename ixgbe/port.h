@@ -31,6 +31,7 @@
  * @up: between ixb_up() and ixb_down()
  * @txq: our XDP Tx rings, while @up
  * @xsk: the zero-copy socket bound to each queue
+ * @no_rxq: stands in for the Rx queue of a socket that has none
  * @affinity: IRQ affinity set for each vector, kept while IRQs are replaced
  * @stock_ethtool: the stock driver's operations
  * @ethtool: those, with ours put in
@@ -47,6 +48,7 @@ struct ixb_port {
 	bool up;
 	struct ixb_txq __rcu *txq[IXGBE_MAX_XDP_QS];
 	struct xsk_buff_pool *xsk[MAX_RX_QUEUES];
+	struct xdp_rxq_info no_rxq;
 	void *affinity;
 	const struct ethtool_ops *stock_ethtool;
 	struct ethtool_ops ethtool;
@@ -105,5 +107,6 @@ void ixb_irq_link_queues(struct ixb_port *port, bool link);
 
 /* xsk.c */
 int ixb_xsk_setup(struct ixb_port *port, struct xsk_buff_pool *xsk, u32 qid);
+void ixb_xsk_forget_rings(struct ixb_port *port);
 
 #endif

@@ -7,36 +7,39 @@
 #include <linux/filter.h>
 
 #include "rx.h"
-#include "tx.h"
 
 #define IXB_RX_WHOLE	(IXGBE_RXD_STAT_DD | IXGBE_RXD_STAT_EOP)
 #define IXB_RX_SPECIAL	(IXGBE_RXDADV_ERR_FRAME_ERR_MASK | IXGBE_RXD_STAT_TSIP)
 
-/* The mechanisms that sending a page with no xdp_frame amounts to. */
-#define IXB_TX_PAGES	(BULK_F_RETAIN | BULK_F_TX_BULK)
+/* The shortest XDP_TX frame that can go out as a page, with no xdp_frame. That
+ * amounts to two mechanisms, so there is no such frame while either is off.
+ */
+static u32 ixb_rx_page_min(const struct ixb_rxq *rxq)
+{
+	const u32 needs = BULK_F_RETAIN | BULK_F_TX_BULK;
+
+	if ((bulk_dev_flags(&rxq->port->bdev) & needs) != needs)
+		return U32_MAX;
+
+	return IXB_TX_MIN_LEN;
+}
 
 static __always_inline bool ixb_rx_tx(struct ixb_rxq *rxq,
 				      struct bpf_prog *prog,
-				      const struct bulk_buf *buf, bool by_page)
+				      const struct bulk_buf *slot, u32 page_min)
 {
-	struct ixb_tx_batch *tx = &rxq->tx;
-	struct xdp_buff *xdp = &rxq->xdp;
-	u32 len = xdp->data_end - xdp->data;
-	u32 i;
+	void *data = rxq->xdp.data;
+	u32 len = rxq->xdp.data_end - data;
+	struct bulk_buf buf = *slot;
+	struct ixb_tx_page *page;
 
-	if (unlikely(!by_page || len < IXB_TX_MIN_LEN))
-		return ixb_rx_tx_frame(rxq, prog, xdp);
+	if (unlikely(len < page_min))
+		return ixb_rx_tx_frame(rxq, prog, &rxq->xdp);
 
-	if (unlikely(tx->pages == IXB_TX_BATCH || tx->frames))
-		ixb_rx_tx_submit(rxq, false);
-
-	i = tx->pages++;
-	tx->buf[i] = *buf;
-	tx->seg[i] = (struct bulk_seg){
-		.addr	= buf->dma + (xdp->data - buf->va),
-		.len	= len,
-	};
-	tx->flush = true;
+	page = rxq->tx.next++;
+	page->buf = buf;
+	page->seg.addr = buf.dma + (data - buf.va);
+	page->seg.len = len;
 	return true;
 }
 
@@ -46,7 +49,7 @@ static __always_inline bool ixb_rx_tx(struct ixb_rxq *rxq,
 static __always_inline bool ixb_rx_verdict(struct ixb_rxq *rxq,
 					   struct bpf_prog *prog,
 					   const struct bulk_buf *buf,
-					   bool by_page)
+					   u32 page_min)
 {
 	u32 act = bpf_prog_run_xdp(prog, &rxq->xdp);
 
@@ -55,7 +58,7 @@ static __always_inline bool ixb_rx_verdict(struct ixb_rxq *rxq,
 		return false;
 	}
 	if (act == XDP_TX)
-		return ixb_rx_tx(rxq, prog, buf, by_page);
+		return ixb_rx_tx(rxq, prog, buf, page_min);
 	if (act == XDP_REDIRECT)
 		return !ixb_rx_redirect(rxq, prog, &rxq->xdp);
 	if (act == XDP_PASS) {
@@ -71,8 +74,8 @@ static __always_inline bool ixb_rx_verdict(struct ixb_rxq *rxq,
 static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
 				      struct bpf_prog *prog, u32 budget)
 {
-	bool by_page = (rxq->flags & IXB_TX_PAGES) == IXB_TX_PAGES;
 	union ixgbe_adv_rx_desc *desc = &rxq->desc[rxq->next];
+	u32 page_min = prog ? ixb_rx_page_min(rxq) : 0;
 	struct bulk_buf *buf = &rxq->bufs[rxq->next];
 	union ixgbe_adv_rx_desc *end;
 	u32 frames;
@@ -94,7 +97,7 @@ static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
 		xdp_prepare_buff(&rxq->xdp, buf->va, IXB_RX_HEADROOM, len,
 				 true);
 
-		if (prog ? ixb_rx_verdict(rxq, prog, buf, by_page) :
+		if (prog ? ixb_rx_verdict(rxq, prog, buf, page_min) :
 			   ixb_rx_pass(rxq))
 			buf->va = NULL;
 
@@ -158,7 +161,6 @@ static __cold void ixb_rx_read_stamp(struct ixb_rxq *rxq)
 		memcpy((u8 *)&rxq->stamp + left,
 		       rxq->bufs[i].va + IXB_RX_HEADROOM + len - n, n);
 	}
-	ixb_rx_keep_stamp(rxq);
 }
 
 /* Moves the pages that hold the @len bytes after the head into rxq->xdp. */
@@ -209,16 +211,16 @@ static void ixb_rx_drop_frags(struct ixb_rxq *rxq)
 static void ixb_rx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 len)
 {
 	u32 head = min(len, ixb_rx_len(&rxq->desc[rxq->next]));
-	bool by_page = (rxq->flags & IXB_TX_PAGES) == IXB_TX_PAGES;
 	struct bulk_buf *buf = &rxq->bufs[rxq->next];
+	u32 page_min = ixb_rx_page_min(rxq);
 
 	xdp_prepare_buff(&rxq->xdp, buf->va, IXB_RX_HEADROOM, head, true);
 	if (len > head) {
 		ixb_rx_add_frags(rxq, len - head);
-		by_page = false;
+		page_min = U32_MAX;
 	}
 
-	if (prog ? ixb_rx_verdict(rxq, prog, buf, by_page) : ixb_rx_pass(rxq))
+	if (prog ? ixb_rx_verdict(rxq, prog, buf, page_min) : ixb_rx_pass(rxq))
 		buf->va = NULL;
 	else
 		ixb_rx_drop_frags(rxq);
@@ -256,14 +258,13 @@ static noinline u32 ixb_rx_one(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return 1;
 }
 
-/* The caller has seen a frame's first descriptor written back. */
-static u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
+/* Takes up to @budget frames, which the XDP_TX batch has room for. */
+static noinline u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
 {
 	struct bpf_prog *prog = READ_ONCE(rxq->ring->xdp_prog);
 	bool sync = bulk_dev_need_sync(&rxq->port->bdev);
 	u32 n, done = 0;
 
-	ixb_rx_begin(rxq);
 	do {
 		if (unlikely(sync))
 			n = 0;
@@ -289,8 +290,14 @@ int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
 	if (rxq->xsk)
 		return ixb_xsk_rx_poll(rxq, budget);
 
-	if (ixb_rx_ready(rxq))
-		done = ixb_rx_frames(rxq, budget);
+	/* Only busy polling has a budget of more than one batch. */
+	while (ixb_rx_ready(rxq)) {
+		u32 n = ixb_rx_frames(rxq, min(budget - done, IXB_TX_BATCH));
+
+		done += n;
+		if (n < IXB_TX_BATCH || done == budget)
+			break;
+	}
 
 	/* A ring that has run dry raises no interrupt, so poll it again. */
 	if (ixb_rx_unarmed(rxq) >= IXB_RX_REFILL &&

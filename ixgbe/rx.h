@@ -7,7 +7,7 @@
 
 #include <bulk/pool.h>
 
-#include "port.h"
+#include "tx.h"
 
 /* A page is headroom, what the hardware may write, and skb_shared_info. */
 #define IXB_RX_HEADROOM		XDP_PACKET_HEADROOM
@@ -27,19 +27,17 @@
 
 /**
  * struct ixb_tx_batch - XDP_TX frames on their way to a Tx ring
- * @pages: entries used in @buf and @seg
- * @frames: entries used in @frame; one of the two counts is always 0
- * @flush: the Tx ring needs a tail write before the poll ends
- * @buf: pages that go out under their own mapping
- * @seg: the frame in each
- * @frame: all other frames
+ * @next: the first free entry of @page
+ * @frames: entries used in @frame
+ * @unflushed: the Tx ring needs a tail write before the poll ends
+ * @page: frames that go out under their page's mapping
+ * @frame: all other frames; they are older than any in @page
  */
 struct ixb_tx_batch {
-	u32 pages;
+	struct ixb_tx_page *next;
 	u32 frames;
-	bool flush;
-	struct bulk_buf buf[IXB_TX_BATCH];
-	struct bulk_seg seg[IXB_TX_BATCH];
+	bool unflushed;
+	struct ixb_tx_page page[IXB_TX_BATCH];
 	struct xdp_frame *frame[IXB_TX_BATCH];
 };
 
@@ -52,17 +50,17 @@ struct ixb_tx_batch {
  * @xsk_bufs: each armed descriptor's chunk, while @xsk is set
  * @xsk: the zero-copy socket that the queue receives into, or NULL
  * @stats: counters, by enum ixb_rx_stat
+ * @napi: the NAPI
  * @ring: the stock ring; ethtool moves that, so it is set when configuring
  * @port: the port
  * @count: descriptors in the ring
  * @next: the descriptor that the next frame starts in
  * @armed: descriptors from @next on that have been given to the hardware
  * @bytes: received in this poll
- * @flags: the BULK_F_ mechanisms for this poll
- * @redirected: this poll has redirected a frame
+ * @redirected: frames redirected in this poll
+ * @frag_offset: of the page fragment that was allocated last
  * @xsk_in_chain: the next descriptor continues a frame that is being dropped
  * @stamp: the timestamp that was cut from the frame being processed
- * @stamp_desc: @frame_desc points here when @stamp is valid
  * @info: for frames in @pool. The stock ring's own is re-registered at each
  *	restart, which would destroy the pool.
  * @tx: XDP_TX frames
@@ -79,18 +77,18 @@ struct ixb_rxq {
 	};
 	struct xsk_buff_pool *xsk;
 	u64_stats_t *stats;
+	struct napi_struct *napi;
 	struct ixgbe_ring *ring;
 	struct ixb_port *port;
 	u32 count;
 	u32 next;
 	u32 armed;
 	u32 bytes;
-	u32 flags;
-	bool redirected;
+	u32 redirected;
+	u32 frag_offset;
 	bool xsk_in_chain;
 
 	__le64 stamp;
-	union ixgbe_adv_rx_desc stamp_desc;
 	struct xdp_rxq_info info;
 	struct ixb_tx_batch tx;
 	struct bulk_pool pool;
@@ -141,7 +139,7 @@ static inline bool ixb_rx_is_bad(const struct ixb_rxq *rxq, u32 status)
 static inline bool ixb_rx_has_stamp(const struct ixb_rxq *rxq, u32 status)
 {
 	return unlikely(status & IXGBE_RXD_STAT_TSIP) &&
-	       (rxq->port->adapter->flags & IXGBE_FLAG_RX_HWTSTAMP_ENABLED);
+	       rxq->port->adapter->hw.mac.type >= ixgbe_mac_X550;
 }
 
 /* rx_fill.c */
@@ -153,7 +151,6 @@ void ixb_rx_restart(struct ixgbe_ring *ring);
 /* rx_skb.c */
 bool ixb_rx_pass(struct ixb_rxq *rxq);
 void ixb_rx_pass_copy(struct ixb_rxq *rxq, const struct xdp_buff *xdp);
-void ixb_rx_keep_stamp(struct ixb_rxq *rxq);
 
 /* rx_xdp.c */
 void ixb_rx_tx_submit(struct ixb_rxq *rxq, bool flush);
@@ -165,25 +162,19 @@ void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 act);
 bool ixb_xsk_refill(struct ixb_rxq *rxq);
 int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget);
 
-static inline void ixb_rx_begin(struct ixb_rxq *rxq)
-{
-	rxq->flags = bulk_dev_flags(&rxq->port->bdev);
-	rxq->bytes = 0;
-	bulk_pool_poll_begin(&rxq->pool);
-}
-
 /* Sends what the poll has collected, and counts its @frames. */
 static inline void ixb_rx_end(struct ixb_rxq *rxq, u32 frames)
 {
 	struct ixgbe_ring *ring = rxq->ring;
 
-	if (rxq->tx.flush)
+	if (rxq->tx.next != rxq->tx.page || rxq->tx.unflushed)
 		ixb_rx_tx_submit(rxq, true);
 	if (rxq->redirected) {
-		rxq->redirected = false;
 		xdp_do_flush();
+		u64_stats_add(&rxq->stats[IXB_RX_XDP_REDIRECT],
+			      rxq->redirected);
+		rxq->redirected = 0;
 	}
-	bulk_pool_poll_end(&rxq->pool);
 
 	u64_stats_update_begin(&ring->syncp);
 	ring->stats.packets += frames;
@@ -193,6 +184,7 @@ static inline void ixb_rx_end(struct ixb_rxq *rxq, u32 frames)
 	/* For adaptive interrupt moderation. */
 	ring->q_vector->rx.total_packets += frames;
 	ring->q_vector->rx.total_bytes += rxq->bytes;
+	rxq->bytes = 0;
 }
 
 /* On failure the buffer is still the caller's. */
@@ -206,8 +198,7 @@ static inline int ixb_rx_redirect(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		return err;
 	}
 
-	ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT);
-	rxq->redirected = true;
+	rxq->redirected++;
 	return 0;
 }
 

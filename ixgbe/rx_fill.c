@@ -2,29 +2,62 @@
 /* Gives Rx descriptors their pages, and hands them to the hardware. */
 #include "rx.h"
 
+static __always_inline void ixb_rxd_arm(union ixgbe_adv_rx_desc *desc,
+					dma_addr_t page)
+{
+	desc->read.pkt_addr = cpu_to_le64(page + IXB_RX_HEADROOM);
+	/* This is where DD is written back. */
+	desc->read.hdr_addr = 0;
+}
+
+/* Arms descriptors until one needs a page and the stash has none. Returns that
+ * one's slot, or @end.
+ */
+static struct bulk_buf *ixb_rx_arm_from_stash(struct bulk_pool *pool,
+					      union ixgbe_adv_rx_desc *desc,
+					      struct bulk_buf *slot,
+					      const struct bulk_buf *end)
+{
+	struct bulk_buf *top;
+
+	spin_lock_bh(&pool->lock);
+	top = &pool->stash[pool->stashed];
+	do {
+		if (unlikely(slot->va)) {
+			ixb_rxd_arm(desc++, slot->dma);
+		} else if (likely(top != pool->stash)) {
+			struct bulk_buf buf = *--top;
+
+			*slot = buf;
+			ixb_rxd_arm(desc++, buf.dma);
+		} else {
+			break;
+		}
+	} while (++slot != end);
+	WRITE_ONCE(pool->stashed, top - pool->stash);
+	spin_unlock_bh(&pool->lock);
+
+	return slot;
+}
+
 /* Returns how many of the @n descriptors from @first on it has armed. */
 static u32 ixb_rx_arm(struct ixb_rxq *rxq, u32 first, u32 n, gfp_t gfp)
 {
-	union ixgbe_adv_rx_desc *desc = &rxq->desc[first];
-	struct bulk_buf *buf = &rxq->bufs[first], *end = buf + n;
-	struct bulk_pool *pool = &rxq->pool;
-	struct bulk_buf *top = &pool->stash[pool->stashed];
+	struct bulk_buf *slot = &rxq->bufs[first], *end = slot + n;
+	union ixgbe_adv_rx_desc *desc;
 
-	for (; buf != end; buf++, desc++) {
-		if (!buf->va) {
-			if (likely(top != pool->stash))
-				*buf = *--top;
-			else if (!bulk_pool_alloc(pool, buf, gfp))
-				break;
-		}
+	if (READ_ONCE(rxq->pool.stashed))
+		slot = ixb_rx_arm_from_stash(&rxq->pool, &rxq->desc[first],
+					     slot, end);
 
-		desc->read.pkt_addr = cpu_to_le64(buf->dma + IXB_RX_HEADROOM);
-		/* This is where DD is written back. */
-		desc->read.hdr_addr = 0;
+	for (desc = &rxq->desc[slot - rxq->bufs]; slot != end; slot++) {
+		if (!slot->va && !bulk_pool_alloc(&rxq->pool, slot, gfp))
+			break;
+
+		ixb_rxd_arm(desc++, slot->dma);
 	}
 
-	pool->stashed = top - pool->stash;
-	return round_down((u32)(buf - &rxq->bufs[first]), IXB_RX_ARM_UNIT);
+	return round_down(n - (u32)(end - slot), IXB_RX_ARM_UNIT);
 }
 
 /* The pages are mapped for both directions, but the device only writes them
@@ -63,6 +96,7 @@ bool ixb_rx_refill(struct ixb_rxq *rxq, gfp_t gfp)
 	if (likely(rxq->armed != before))
 		writel(tail, rxq->ring->tail);
 
+	bulk_pool_count_new(&rxq->pool);
 	if (unlikely(left)) {
 		ixb_rx_count(rxq, IXB_RX_NO_PAGE);
 		rxq->ring->rx_stats.alloc_rx_page_failed++;

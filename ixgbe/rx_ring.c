@@ -24,6 +24,8 @@ static int ixb_rxq_init(struct ixb_rxq *rxq, struct ixb_port *port,
 	int err;
 
 	rxq->port = port;
+	rxq->napi = &vector->napi;
+	rxq->tx.next = rxq->tx.page;
 	rxq->count = ring->count;
 	rxq->stats = port->stats.queue[ring->queue_index].rx;
 	xdp_init_buff(&rxq->xdp, PAGE_SIZE, &rxq->info);
@@ -194,6 +196,9 @@ void ixb_rx_restart(struct ixgbe_ring *ring)
 		ixgbe_reinit_locked(adapter);
 		return;
 	}
+
+	/* The queue may still be finishing a write when it reports that. */
+	usleep_range(100, 200);
 
 	napi_disable(napi);
 	ixgbe_clean_rx_ring(ring);

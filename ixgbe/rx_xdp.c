@@ -3,7 +3,6 @@
 #include <linux/filter.h>
 
 #include "rx.h"
-#include "tx.h"
 
 __cold void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog,
 			     u32 act)
@@ -29,48 +28,58 @@ __cold void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		trace_xdp_exception(rxq->info.dev, prog, act);
 }
 
-/* Drops the batch's frames from @sent on. */
-static __cold void ixb_rx_tx_refused(struct ixb_rxq *rxq, u32 sent)
+static __cold void ixb_rx_tx_refused(struct ixb_rxq *rxq)
 {
-	struct bpf_prog *prog = READ_ONCE(rxq->ring->xdp_prog);
+	ixb_rx_exception(rxq, READ_ONCE(rxq->ring->xdp_prog), XDP_TX);
+}
+
+static noinline void ixb_rx_tx_frames(struct ixb_rxq *rxq, struct ixb_txq *txq,
+				      bool flush)
+{
 	struct ixb_tx_batch *tx = &rxq->tx;
-	u32 i;
+	u32 sent;
 
-	for (i = sent; i < tx->pages + tx->frames; i++)
-		ixb_rx_exception(rxq, prog, XDP_TX);
+	sent = txq ? ixb_tx_frames(txq, tx->frame, tx->frames, flush) :
+		     ixb_tx_refuse_down(rxq->port, tx->frames);
+	u64_stats_add(&rxq->stats[IXB_RX_XDP_TX], sent);
 
-	for (i = sent; i < tx->frames; i++)
-		xdp_return_frame_rx_napi(tx->frame[i]);
+	for (; sent < tx->frames; sent++) {
+		ixb_rx_tx_refused(rxq);
+		xdp_return_frame_rx_napi(tx->frame[sent]);
+	}
+	tx->frames = 0;
+}
 
-	if (tx->pages)
-		bulk_pool_return(rxq->pool.pp, &tx->buf[sent], tx->pages - sent,
-				 rxq->flags);
+static void ixb_rx_tx_pages(struct ixb_rxq *rxq, struct ixb_txq *txq, u32 n,
+			    bool flush)
+{
+	struct page_pool *pp = rxq->pool.pp;
+	struct ixb_tx_batch *tx = &rxq->tx;
+	u32 sent;
+
+	sent = likely(txq) ? ixb_tx_pages(txq, pp, tx->page, n, flush) :
+			     ixb_tx_refuse_down(rxq->port, n);
+	u64_stats_add(&rxq->stats[IXB_RX_XDP_TX], sent);
+
+	for (; unlikely(sent < n); sent++) {
+		ixb_rx_tx_refused(rxq);
+		page_pool_recycle_direct(pp,
+					 virt_to_page(tx->page[sent].buf.va));
+	}
+	tx->next = tx->page;
 }
 
 void ixb_rx_tx_submit(struct ixb_rxq *rxq, bool flush)
 {
-	struct ixb_tx_batch *tx = &rxq->tx;
-	struct ixb_txq *txq;
-	u32 sent;
+	struct ixb_txq *txq = ixb_txq_of_cpu(rxq->port);
+	u32 pages = rxq->tx.next - rxq->tx.page;
 
-	rcu_read_lock();
-	txq = ixb_txq_of_cpu(rxq->port);
-	if (unlikely(!txq))
-		sent = ixb_tx_refuse_down(rxq->port, tx->pages + tx->frames);
-	else if (tx->pages)
-		sent = ixb_tx_pages(txq, rxq->pool.pp, tx->buf, tx->seg,
-				    tx->pages, flush);
-	else
-		sent = ixb_tx_frames(txq, tx->frame, tx->frames, flush);
+	if (unlikely(rxq->tx.frames || !pages))
+		ixb_rx_tx_frames(rxq, txq, flush && !pages);
+	if (likely(pages))
+		ixb_rx_tx_pages(rxq, txq, pages, flush);
 
-	u64_stats_add(&rxq->stats[IXB_RX_XDP_TX], sent);
-	if (unlikely(sent < tx->pages + tx->frames))
-		ixb_rx_tx_refused(rxq, sent);
-	rcu_read_unlock();
-
-	tx->pages = 0;
-	tx->frames = 0;
-	tx->flush = !flush;
+	rxq->tx.unflushed = !flush;
 }
 
 /* XDP_TX for a frame that has to go through the mapping tiers. On failure the
@@ -87,13 +96,14 @@ bool ixb_rx_tx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		return false;
 	}
 
-	if (tx->pages)
+	if (tx->next != tx->page)
 		ixb_rx_tx_submit(rxq, false);
 
 	tx->frame[tx->frames++] = xdpf;
-	tx->flush = true;
+	tx->unflushed = true;
 
-	if (tx->frames == IXB_TX_BATCH || !(rxq->flags & BULK_F_TX_BULK))
+	if (tx->frames == IXB_TX_BATCH ||
+	    !(bulk_dev_flags(&rxq->port->bdev) & BULK_F_TX_BULK))
 		ixb_rx_tx_submit(rxq, false);
 
 	return true;

@@ -10,6 +10,7 @@
 #include <linux/types.h>
 
 struct ixgbe_adapter;
+struct ixgbe_q_vector;
 struct ixgbe_ring;
 struct ixgbe_tx_buffer;
 struct net_device;
@@ -39,6 +40,10 @@ netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 
 /* attach.c */
 int ixb_bpf(struct ixgbe_adapter *adapter, struct netdev_bpf *bpf);
+
+/* irq.c */
+void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
+		  struct ixgbe_adapter *adapter);
 
 /* rx_ring.c, rx.c */
 int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring);
@@ -70,7 +75,7 @@ bool ixb_skb_unmap(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first);
 void ixb_skb_cancel(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first);
 
 /* xsk.c */
-int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags);
+int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid);
 
 /* stats.c */
 void ixb_get_stats64(struct net_device *netdev,

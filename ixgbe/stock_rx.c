@@ -3,24 +3,16 @@
  * XDP Tx rings and the counters are ours.
  */
 #include "rx.h"
-#include "tx.h"
 
 int ixb_stock_xmit(struct ixgbe_ring *ring, struct xdp_frame *xdpf)
 {
-	u32 sent;
-
-	rcu_read_lock();
-	sent = ixb_tx_frames(ring->bulk_tx, &xdpf, 1, false);
-	rcu_read_unlock();
-
-	return sent ? IXGBE_XDP_TX : IXGBE_XDP_CONSUMED;
+	return ixb_tx_frames(ring->bulk_tx, &xdpf, 1, false) ?
+	       IXGBE_XDP_TX : IXGBE_XDP_CONSUMED;
 }
 
 void ixb_stock_flush(struct ixgbe_ring *ring)
 {
-	rcu_read_lock();
 	ixb_tx_frames(ring->bulk_tx, NULL, 0, true);
-	rcu_read_unlock();
 }
 
 void ixb_stock_verdict(struct ixgbe_ring *ring, u32 act, int result)

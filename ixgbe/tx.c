@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The XDP Tx ring at work: descriptors, sparse RS, and completion. */
+#include <linux/filter.h>
+
 #include "tx.h"
 
 #define IXB_TXD_DATA	(IXGBE_ADVTXD_DTYP_DATA | IXGBE_ADVTXD_DCMD_DEXT | \
@@ -80,7 +82,7 @@ void ixb_txq_reclaim(struct ixb_txq *txq)
 /* Returns how many descriptors the next group may have. If @want would pass
  * the RS distance, it starts a new span for them.
  */
-static u32 ixb_txq_room(struct ixb_txq *txq, u32 want)
+static __always_inline u32 ixb_txq_room(struct ixb_txq *txq, u32 want)
 {
 	if (txq->open.descs && txq->open.descs + want > IXB_TX_RS_DISTANCE)
 		ixb_txq_close(txq);
@@ -89,62 +91,68 @@ static u32 ixb_txq_room(struct ixb_txq *txq, u32 want)
 		     IXB_TX_RS_DISTANCE - txq->open.descs);
 }
 
-static void ixb_txd_write(union ixgbe_adv_tx_desc *desc, dma_addr_t addr,
-			  u32 cmd_len, u32 frame_len)
+/* For a frame of one segment. Its length goes in twice, as the buffer's and as
+ * the frame's, so one multiplication fills the descriptor's second half. That
+ * also takes the place of the last lap's DD.
+ */
+static __always_inline void ixb_txd_whole(union ixgbe_adv_tx_desc *desc,
+					  dma_addr_t addr, u64 len)
 {
-	/* The two words also take the place of the last lap's DD. */
-	desc->read.buffer_addr = cpu_to_le64(addr);
-	desc->read.cmd_type_len = cpu_to_le32(cmd_len);
-	desc->read.olinfo_status =
-		cpu_to_le32(frame_len << IXGBE_ADVTXD_PAYLEN_SHIFT);
+	const u64 twice = 1 + BIT_ULL(32 + IXGBE_ADVTXD_PAYLEN_SHIFT);
+	__le64 *words = (__le64 *)desc;
+
+	words[0] = cpu_to_le64(addr);
+	words[1] = cpu_to_le64(len * twice + IXB_TXD_DATA + IXGBE_TXD_CMD_EOP);
 }
 
-/* For frames of one segment each, up to the ring's end. Returns their bytes. */
-static u32 ixb_txq_write_whole(struct ixb_txq *txq, const struct bulk_seg *seg,
-			       u32 n)
+/* For frames of one segment each. Returns their bytes. */
+static __always_inline u32 ixb_txd_write_whole(union ixgbe_adv_tx_desc *desc,
+					       const struct bulk_seg *segs,
+					       size_t n)
 {
-	union ixgbe_adv_tx_desc *desc = &txq->desc[txq->next];
-	const struct bulk_seg *end = seg + n;
 	u32 bytes = 0;
+	size_t i = 0;
 
 	do {
-		u32 len = seg->len;
+		u32 len = segs[i].len;
 
-		ixb_txd_write(desc++, seg->addr,
-			      IXB_TXD_DATA + IXGBE_TXD_CMD_EOP + len, len);
+		ixb_txd_whole(&desc[i], segs[i].addr, len);
 		bytes += len;
-	} while (++seg != end);
+	} while (++i != n);
 
 	return bytes;
 }
 
-/* For any segments. Only a frame's first descriptor states its length. */
+/* For a group that wraps or has frames of several segments. Only a frame's
+ * first descriptor states its length.
+ */
 static noinline u32 ixb_txq_write_any(struct ixb_txq *txq,
-				      const struct bulk_seg *seg, u32 n)
+				      const struct bulk_seg *seg, u32 n,
+				      bool whole)
 {
 	u32 i = txq->next, bytes = 0;
 	bool first = true;
 
 	for (; n; n--, seg++, i = bulk_ring_add(i, 1, txq->count)) {
-		u32 cmd = IXB_TXD_DATA | (seg->rest ? 0 : IXGBE_TXD_CMD_EOP);
+		u32 rest = whole ? 0 : seg->rest;
+		u32 cmd = IXB_TXD_DATA | (rest ? 0 : IXGBE_TXD_CMD_EOP);
+		u32 paylen = first ? seg->len + rest : 0;
 
-		ixb_txd_write(&txq->desc[i], seg->addr, cmd | seg->len,
-			      first ? seg->len + seg->rest : 0);
-		first = !seg->rest;
+		txq->desc[i].read.buffer_addr = cpu_to_le64(seg->addr);
+		txq->desc[i].read.cmd_type_len = cpu_to_le32(cmd | seg->len);
+		txq->desc[i].read.olinfo_status =
+			cpu_to_le32(paylen << IXGBE_ADVTXD_PAYLEN_SHIFT);
+		first = !rest;
 		bytes += seg->len;
 	}
 	return bytes;
 }
 
-/* Adds a group to the open span. */
-static void ixb_txq_put(struct ixb_txq *txq, const struct bulk_seg *segs,
-			u32 descs, u32 frames)
+/* Adds descriptors that have been written to the open span. */
+static __always_inline void ixb_txq_advance(struct ixb_txq *txq, u32 descs,
+					    u32 frames, u32 bytes)
 {
-	if (likely(descs == frames && txq->next + descs <= txq->count))
-		txq->open.bytes += ixb_txq_write_whole(txq, segs, descs);
-	else
-		txq->open.bytes += ixb_txq_write_any(txq, segs, descs);
-
+	txq->open.bytes += bytes;
 	txq->open.descs += descs;
 	txq->open.frames += frames;
 	txq->next = bulk_ring_add(txq->next, descs, txq->count);
@@ -152,15 +160,54 @@ static void ixb_txq_put(struct ixb_txq *txq, const struct bulk_seg *segs,
 	txq->unsent += descs;
 }
 
-static bool ixb_txq_can_send(const struct ixb_txq *txq)
+/* Queues the group that was mapped last. */
+static __always_inline void ixb_txq_put(struct ixb_txq *txq, u32 descs,
+					u32 frames)
+{
+	const struct bulk_seg *segs = txq->tx.group.seg;
+	u32 bytes;
+
+	if (likely(descs == frames && txq->next + descs <= txq->count))
+		bytes = ixb_txd_write_whole(&txq->desc[txq->next], segs, descs);
+	else
+		bytes = ixb_txq_write_any(txq, segs, descs, descs == frames);
+
+	ixb_txq_advance(txq, descs, frames, bytes);
+}
+
+/* Queues @n pages of @pp as a group. They must not pass the ring's end. */
+static void ixb_txq_put_pages(struct ixb_txq *txq, struct page_pool *pp,
+			      const struct ixb_tx_page *page, u32 n)
+{
+	struct bulk_buf *buf = bulk_tx_retain_pages(&txq->tx, pp, n, txq->next);
+	union ixgbe_adv_tx_desc *desc = &txq->desc[txq->next];
+	size_t i = 0;
+	u32 bytes = 0;
+
+	if (unlikely(bulk_dev_need_sync(txq->tx.bdev)))
+		for (u32 j = 0; j < n; j++)
+			bulk_tx_sync(&txq->tx, &page[j].seg);
+
+	do {
+		u32 len = page->seg.len;
+
+		buf[i] = page->buf;
+		ixb_txd_whole(&desc[i], page->seg.addr, len);
+		bytes += len;
+		page++;
+	} while (++i != n);
+
+	ixb_txq_advance(txq, n, n, bytes);
+}
+
+static __always_inline bool ixb_txq_can_send(const struct ixb_txq *txq)
 {
 	return likely(txq->running && netif_carrier_ok(txq->ring->netdev));
 }
 
-/* Takes the lock for a bulk of @n frames. Returns how many to try. */
-static u32 ixb_txq_begin(struct ixb_txq *txq, u32 n)
+/* Starts a bulk of @n frames. Returns how many to try. */
+static __always_inline u32 ixb_txq_begin(struct ixb_txq *txq, u32 n)
 {
-	spin_lock(&txq->lock);
 	if (!n)
 		return 0;
 
@@ -176,39 +223,37 @@ static u32 ixb_txq_begin(struct ixb_txq *txq, u32 n)
 	return n;
 }
 
-static void ixb_txq_end(struct ixb_txq *txq, bool flush)
+static __always_inline void ixb_txq_end(struct ixb_txq *txq, bool flush)
 {
 	/* A poll can fill a small ring before its flush comes. */
 	if (flush || unlikely(txq->unsent >= txq->count / 2))
 		ixb_txq_flush(txq);
-
-	spin_unlock(&txq->lock);
 }
 
 /* Queues pages of @pp, a pool of the ring's own port. Returns how many, from
  * the start; the rest stay the caller's.
  */
 u32 ixb_tx_pages(struct ixb_txq *txq, struct page_pool *pp,
-		 const struct bulk_buf *bufs, const struct bulk_seg *segs,
-		 u32 n, bool flush)
+		 const struct ixb_tx_page *pages, u32 n, bool flush)
 {
 	u32 sent = 0;
 
+	spin_lock(&txq->lock);
 	n = ixb_txq_begin(txq, n);
 	while (sent < n) {
-		u32 group = min(n - sent, ixb_txq_room(txq, n - sent));
+		u32 want = min(n - sent, txq->count - txq->next);
+		u32 group = min(want, ixb_txq_room(txq, want));
 
 		if (unlikely(!group)) {
 			ixb_txq_count(txq, BULK_TX_RING_FULL, n - sent);
 			break;
 		}
 
-		bulk_tx_retain_pages(&txq->tx, pp, bufs + sent, segs + sent,
-				     group, txq->next);
-		ixb_txq_put(txq, segs + sent, group, group);
+		ixb_txq_put_pages(txq, pp, pages + sent, group);
 		sent += group;
 	}
 	ixb_txq_end(txq, flush);
+	spin_unlock(&txq->lock);
 
 	return sent;
 }
@@ -223,6 +268,7 @@ u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
 	const struct bulk_group *g = &txq->tx.group;
 	u32 sent = 0;
 
+	spin_lock(&txq->lock);
 	n = ixb_txq_begin(txq, n);
 	while (sent < n) {
 		u32 want = bulk ? n - sent : 1;
@@ -231,7 +277,7 @@ u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
 					       txq->next, room);
 
 		if (likely(group)) {
-			ixb_txq_put(txq, g->seg, g->segs, group);
+			ixb_txq_put(txq, g->segs, group);
 			sent += group;
 			if (unlikely(!bulk))
 				ixb_txq_close(txq);
@@ -244,81 +290,89 @@ u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
 		}
 	}
 	ixb_txq_end(txq, flush);
+	spin_unlock(&txq->lock);
 
 	return sent;
+}
+
+static noinline int ixb_xdp_xmit_no_ring(struct ixb_port *port, int n,
+					 struct xdp_frame **frames, u32 flags)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+
+	if (!ixb_enabled(adapter))
+		return ixgbe_xdp_xmit(adapter->netdev, n, frames, flags);
+
+	ixb_tx_refuse_down(port, n);
+	return adapter->num_xdp_queues ? -ENETDOWN : -ENXIO;
 }
 
 int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
 		 u32 flags)
 {
 	struct ixb_port *port = ixb_port(netdev);
-	struct ixb_txq *txq;
+	struct ixb_txq *txq = ixb_txq_of_cpu(port);
 	int sent;
 
 	if (unlikely(flags & ~XDP_XMIT_FLAGS_MASK))
 		return -EINVAL;
 
-	rcu_read_lock();
-	txq = ixb_txq_of_cpu(port);
-	if (likely(txq)) {
+	if (likely(txq))
 		sent = ixb_tx_frames(txq, frames, n, flags & XDP_XMIT_FLUSH);
-	} else if (ixb_enabled(port->adapter)) {
-		ixb_tx_refuse_down(port, n);
-		sent = port->adapter->num_xdp_queues ? -ENETDOWN : -ENXIO;
-	} else {
-		sent = ixgbe_xdp_xmit(netdev, n, frames, flags);
-	}
-	rcu_read_unlock();
+	else
+		sent = ixb_xdp_xmit_no_ring(port, n, frames, flags);
+
+	/* The caller frees refused frames as if it were their Rx queue's NAPI,
+	 * unless this flag is set. In some kernels cpumap's thread clears it
+	 * before it flushes, and would race for the pool's lockless cache.
+	 */
+	if (unlikely(sent < n) && !in_serving_softirq())
+		xdp_set_return_frame_no_direct();
 
 	return sent;
 }
 
 /* Returns false if the socket may have more that the ring could take. */
-static bool ixb_txq_send_xsk(struct ixb_txq *txq, u32 budget)
+static noinline bool ixb_txq_send_xsk(struct ixb_txq *txq)
 {
-	u32 n, sent = 0;
+	struct ixgbe_ring_container *vector = &txq->ring->q_vector->tx;
+	u32 i, n, sent = 0;
 
 	/* A frame added after this is announced; one added before is seen. */
 	if (xsk_uses_need_wakeup(txq->xsk))
 		xsk_set_tx_need_wakeup(txq->xsk);
 
-	while (sent < budget && ixb_txq_can_send(txq)) {
+	while (sent < vector->work_limit && ixb_txq_can_send(txq)) {
 		n = bulk_tx_map_xsk(&txq->tx, txq->xsk,
 				    ixb_txq_room(txq, IXB_TX_RS_DISTANCE));
 		if (!n)
 			break;
 
-		ixb_txq_put(txq, txq->tx.group.seg, n, n);
+		ixb_txq_put(txq, n, n);
 		sent += n;
+
+		/* Only a socket's frames drive adaptive moderation. The other
+		 * senders reclaim for themselves, and wait for no interrupt.
+		 */
+		vector->total_packets += n;
+		for (i = 0; i < n; i++)
+			vector->total_bytes += txq->tx.group.seg[i].len;
 	}
 
 	if (sent)
 		ixb_txq_flush(txq);
 
-	return sent < budget;
+	return sent < vector->work_limit;
 }
 
 static noinline bool ixb_txq_poll(struct ixb_txq *txq)
 {
-	struct ixgbe_ring_container *moderation = &txq->ring->q_vector->tx;
-	u32 frames, bytes;
-	bool done = true;
+	bool done;
 
-	rcu_read_lock();
 	spin_lock(&txq->lock);
 	ixb_txq_reclaim(txq);
-	if (txq->xsk)
-		done = ixb_txq_send_xsk(txq, moderation->work_limit);
-	frames = ixb_txq_stat(txq, IXB_XDP_PACKETS);
-	bytes = ixb_txq_stat(txq, IXB_XDP_BYTES);
+	done = !txq->xsk || ixb_txq_send_xsk(txq);
 	spin_unlock(&txq->lock);
-	rcu_read_unlock();
-
-	/* Adaptive moderation also has to see what the senders reclaimed. */
-	moderation->total_packets += frames - txq->polled_frames;
-	moderation->total_bytes += bytes - txq->polled_bytes;
-	txq->polled_frames = frames;
-	txq->polled_bytes = bytes;
 
 	return done;
 }

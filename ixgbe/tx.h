@@ -17,6 +17,16 @@
 #define IXB_TX_RS_DISTANCE	32
 
 /**
+ * struct ixb_tx_page - an XDP_TX frame that goes out under its page's mapping
+ * @buf: the page
+ * @seg: the frame, of at least IXB_TX_MIN_LEN bytes; its "rest" is not used
+ */
+struct ixb_tx_page {
+	struct bulk_buf buf;
+	struct bulk_seg seg;
+};
+
+/**
  * struct ixb_span - the descriptors from one RS to the next
  * @mark: what is mapped for them and all before
  * @bytes: their bytes
@@ -48,8 +58,6 @@ struct ixb_span {
  * @desc: the descriptor ring
  * @ring: the stock ring; ethtool moves that, so it is set when configuring
  * @xsk: the zero-copy socket that sends through this ring, or NULL
- * @polled_frames: the frame count when NAPI last looked; NAPI's
- * @polled_bytes: likewise
  * @stall_frames: the frame count when the watchdog last saw progress
  * @stall_deadline: when it gives up on the ring, or 0 if that was idle
  * @tx: the mapping state, with the counters by enum ixb_xdp_stat
@@ -69,8 +77,6 @@ struct ixb_txq {
 	struct ixgbe_ring *ring;
 	struct xsk_buff_pool *xsk;
 
-	u32 polled_frames;
-	u32 polled_bytes;
 	u32 stall_frames;
 	unsigned long stall_deadline;
 
@@ -82,17 +88,12 @@ static inline struct ixb_txq *ixb_txq_of_cpu(const struct ixb_port *port)
 {
 	u32 cpu = smp_processor_id();
 
-	return rcu_dereference(port->txq[cpu % IXGBE_MAX_XDP_QS]);
+	return rcu_dereference_bh(port->txq[cpu % IXGBE_MAX_XDP_QS]);
 }
 
 static inline void ixb_txq_count(struct ixb_txq *txq, u32 stat, u32 n)
 {
 	u64_stats_add(&txq->tx.stats[stat], n);
-}
-
-static inline u64 ixb_txq_stat(const struct ixb_txq *txq, u32 stat)
-{
-	return u64_stats_read(&txq->tx.stats[stat]);
 }
 
 /* Counts @n frames for which there is no ring. Returns how many were sent. */
@@ -102,12 +103,11 @@ static inline u32 ixb_tx_refuse_down(struct ixb_port *port, u32 n)
 	return 0;
 }
 
-/* tx.c. The caller has BHs off and holds rcu_read_lock(). */
+/* tx.c. The caller has BHs off. */
 u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
 		  bool flush);
 u32 ixb_tx_pages(struct ixb_txq *txq, struct page_pool *pp,
-		 const struct bulk_buf *bufs, const struct bulk_seg *segs,
-		 u32 n, bool flush);
+		 const struct ixb_tx_page *pages, u32 n, bool flush);
 /* These also need the ring's lock. */
 void ixb_txq_flush(struct ixb_txq *txq);
 void ixb_txq_reclaim(struct ixb_txq *txq);

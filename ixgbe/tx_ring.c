@@ -32,8 +32,6 @@ static int ixb_txq_create(struct ixb_port *port, struct ixgbe_ring *ring)
 	txq->tx.stats = port->stats.queue[ring->queue_index].xdp;
 	txq->tx.min_len = IXB_TX_MIN_LEN;
 	txq->tx.max_len = IXB_TX_MAX_LEN;
-	txq->polled_frames = ixb_txq_stat(txq, IXB_XDP_PACKETS);
-	txq->polled_bytes = ixb_txq_stat(txq, IXB_XDP_BYTES);
 
 	txq->spans = kvzalloc_node(txq->count * sizeof(*txq->spans), GFP_KERNEL,
 				   node);
@@ -98,33 +96,21 @@ u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl)
 	return txdctl & ~IXB_TXDCTL_WTHRESH;
 }
 
-static void ixb_txq_lock(struct ixb_txq *txq)
-{
-	rcu_read_lock();
-	spin_lock_bh(&txq->lock);
-}
-
-static void ixb_txq_unlock(struct ixb_txq *txq)
-{
-	spin_unlock_bh(&txq->lock);
-	rcu_read_unlock();
-}
-
 void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk)
 {
-	ixb_txq_lock(txq);
+	spin_lock_bh(&txq->lock);
 	txq->running = true;
 	txq->stall_deadline = 0;
 	WRITE_ONCE(txq->xsk, xsk);
-	ixb_txq_unlock(txq);
+	spin_unlock_bh(&txq->lock);
 }
 
 void ixb_txq_stop(struct ixb_txq *txq)
 {
-	ixb_txq_lock(txq);
+	spin_lock_bh(&txq->lock);
 	ixb_txq_flush(txq);
 	txq->running = false;
-	ixb_txq_unlock(txq);
+	spin_unlock_bh(&txq->lock);
 }
 
 /* The ring has been stopped, and so has its hardware queue. */
@@ -133,7 +119,7 @@ void ixb_tx_purge(struct ixgbe_ring *ring)
 	struct ixb_txq *txq = ring->bulk_tx;
 	u32 i;
 
-	ixb_txq_lock(txq);
+	spin_lock_bh(&txq->lock);
 	ixb_txq_reclaim(txq);
 
 	for (i = txq->span_tail; i != txq->span_head;
@@ -144,7 +130,7 @@ void ixb_tx_purge(struct ixgbe_ring *ring)
 	txq->span_tail = txq->span_head;
 	txq->used = 0;
 	txq->next = 0;
-	ixb_txq_unlock(txq);
+	spin_unlock_bh(&txq->lock);
 }
 
 /* Empties one ring with the port up. Returns false, and leaves the ring stopped
@@ -177,10 +163,10 @@ static bool ixb_txq_drained(struct ixb_txq *txq, u32 end)
 {
 	bool drained;
 
-	ixb_txq_lock(txq);
+	spin_lock_bh(&txq->lock);
 	ixb_txq_reclaim(txq);
 	drained = (s32)(txq->tx.tail - end) >= 0;
-	ixb_txq_unlock(txq);
+	spin_unlock_bh(&txq->lock);
 
 	return drained;
 }
@@ -191,11 +177,11 @@ void ixb_txq_set_xsk(struct ixb_txq *txq, struct xsk_buff_pool *xsk)
 	bool drained;
 	u32 end;
 
-	ixb_txq_lock(txq);
+	spin_lock_bh(&txq->lock);
 	WRITE_ONCE(txq->xsk, xsk);
 	ixb_txq_flush(txq);
 	end = txq->tx.head;
-	ixb_txq_unlock(txq);
+	spin_unlock_bh(&txq->lock);
 
 	if (xsk || !read_poll_timeout(ixb_txq_drained, drained, drained,
 				      USEC_PER_MSEC, IXB_TX_DRAIN_US, false,
@@ -211,12 +197,12 @@ static bool ixb_txq_is_stalled(struct ixb_txq *txq)
 	bool stalled = false;
 	u32 frames;
 
-	ixb_txq_lock(txq);
+	spin_lock_bh(&txq->lock);
 	/* A devmap program that drops a poll's last bulk skips the flush. */
 	ixb_txq_flush(txq);
 	ixb_txq_reclaim(txq);
 
-	frames = ixb_txq_stat(txq, IXB_XDP_PACKETS);
+	frames = u64_stats_read(&txq->tx.stats[IXB_XDP_PACKETS]);
 	if (!txq->running) {
 		stalled = true;
 	} else if (!txq->used) {
@@ -227,7 +213,7 @@ static bool ixb_txq_is_stalled(struct ixb_txq *txq)
 	} else {
 		stalled = time_after(jiffies, txq->stall_deadline);
 	}
-	ixb_txq_unlock(txq);
+	spin_unlock_bh(&txq->lock);
 
 	return stalled;
 }
@@ -256,8 +242,14 @@ void ixb_tx_watchdog(struct ixgbe_adapter *adapter)
 
 	for_each_set_bit(i, stalled, IXGBE_MAX_XDP_QS) {
 		txq = rtnl_dereference(port->txq[i]);
-		if (txq && ixb_txq_is_stalled(txq))
-			ixb_txq_restart(txq);
+		if (!txq || !ixb_txq_is_stalled(txq) || ixb_txq_restart(txq))
+			continue;
+
+		/* Without a link, nothing else may ever make it let go; and a
+		 * reset then interrupts no traffic.
+		 */
+		if (!netif_carrier_ok(adapter->netdev))
+			set_bit(__IXGBE_RESET_REQUESTED, &adapter->state);
 	}
 	rtnl_unlock();
 }

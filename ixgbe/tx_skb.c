@@ -55,25 +55,9 @@ void ixb_skb_free(struct ixgbe_ring *ring)
 	kfree(skbq);
 }
 
-static noinline dma_addr_t ixb_skb_copy_or_map(struct ixgbe_ring *ring,
-					       struct ixgbe_tx_buffer *first,
-					       u32 len)
+static noinline dma_addr_t ixb_skb_map_api(struct ixgbe_ring *ring, void *data,
+					   u32 len)
 {
-	struct ixb_skbq *skbq = ring->bulk_skb;
-	void *data = first->skb->data, *to;
-	dma_addr_t addr;
-
-	if (skbq && len && len <= READ_ONCE(skbq->bdev->copybreak)) {
-		skbq->undo = skbq->copy.ring.head;
-		to = bulk_copy_reserve(&skbq->copy, len, &addr);
-		if (to) {
-			memcpy(to, data, len);
-			first->tx_flags |= IXB_SKB_COPIED;
-			u64_stats_inc(skbq->copies);
-			return addr;
-		}
-	}
-
 	return dma_map_single(ring->dev, data, len, DMA_TO_DEVICE);
 }
 
@@ -81,14 +65,30 @@ static noinline dma_addr_t ixb_skb_copy_or_map(struct ixgbe_ring *ring,
 dma_addr_t ixb_skb_map(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first,
 		       u32 len)
 {
-	const struct ixb_skbq *skbq = ring->bulk_skb;
+	struct ixb_skbq *skbq = ring->bulk_skb;
+	void *data = first->skb->data, *to;
+	dma_addr_t addr;
 
-	if (skbq && (bulk_dev_flags(skbq->bdev) & BULK_F_DIRECT)) {
+	if (!skbq)
+		return ixb_skb_map_api(ring, data, len);
+
+	if (bulk_dev_flags(skbq->bdev) & BULK_F_DIRECT) {
 		first->tx_flags |= IXB_SKB_DIRECT;
-		return bulk_direct_addr(first->skb->data);
+		return bulk_direct_addr(data);
 	}
 
-	return ixb_skb_copy_or_map(ring, first, len);
+	if (!len || len > READ_ONCE(skbq->bdev->copybreak))
+		return ixb_skb_map_api(ring, data, len);
+
+	skbq->undo = skbq->copy.ring.head;
+	to = bulk_copy_reserve(&skbq->copy, len, &addr);
+	if (!to)
+		return ixb_skb_map_api(ring, data, len);
+
+	bulk_copy_lines(to, data, len);
+	first->tx_flags |= IXB_SKB_COPIED;
+	u64_stats_inc(skbq->copies);
+	return addr;
 }
 
 /* For the oldest skb. Returns false if its head still has to be unmapped. */

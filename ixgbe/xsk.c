@@ -7,7 +7,6 @@
 #include <linux/rtnetlink.h>
 
 #include "rx.h"
-#include "tx.h"
 
 /* Tells the running queue @qid what port->xsk[] now says. */
 static void ixb_xsk_switch(struct ixb_port *port, u32 qid)
@@ -72,6 +71,10 @@ int ixb_xsk_setup(struct ixb_port *port, struct xsk_buff_pool *xsk, u32 qid)
 	if (qid >= ARRAY_SIZE(port->xsk))
 		return -EINVAL;
 
+	/* Busy polling follows this pointer, even if the socket only sends. */
+	if (xsk)
+		xsk_pool_set_rxq_info(xsk, &port->no_rxq);
+
 	if (ixb_enabled(port->adapter))
 		return xsk ? ixb_xsk_bind(port, xsk, qid) :
 			     ixb_xsk_unbind(port, qid);
@@ -81,16 +84,20 @@ int ixb_xsk_setup(struct ixb_port *port, struct xsk_buff_pool *xsk, u32 qid)
 	return err;
 }
 
-/* An interrupt runs the poll on the queue's CPU, not on the caller's. */
-static void ixb_xsk_kick(struct ixgbe_q_vector *vector)
+/* The Rx rings, which the sockets point into, are about to be freed. */
+void ixb_xsk_forget_rings(struct ixb_port *port)
 {
-	if (!napi_if_scheduled_mark_missed(&vector->napi))
-		ixgbe_irq_rearm_queues(vector->adapter, BIT_ULL(vector->v_idx));
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(port->xsk); i++)
+		if (port->xsk[i])
+			xsk_pool_set_rxq_info(port->xsk[i], &port->no_rxq);
 }
 
-int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags)
+/* Rx queue N and XDP ring N share a vector, so one poll serves both. */
+int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid)
 {
-	struct ixgbe_q_vector *rx, *tx;
+	struct ixgbe_q_vector *vector;
 	struct ixb_txq *txq;
 	int err = 0;
 
@@ -102,16 +109,13 @@ int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags)
 	txq = rcu_dereference(adapter->bulk->txq[qid]);
 	if (!txq) {
 		err = adapter->num_xdp_queues ? -ENETDOWN : -ENXIO;
-	} else if (!READ_ONCE(txq->xsk) || qid >= adapter->num_rx_queues) {
+	} else if (!READ_ONCE(txq->xsk)) {
 		err = -EINVAL;
 	} else {
-		/* The two need not share a vector. */
-		rx = adapter->rx_ring[qid]->q_vector;
-		tx = txq->ring->q_vector;
-		if (rx == tx || (flags & XDP_WAKEUP_TX))
-			ixb_xsk_kick(tx);
-		if (rx != tx && (flags & XDP_WAKEUP_RX))
-			ixb_xsk_kick(rx);
+		/* An interrupt polls on the queue's CPU, not on the caller's. */
+		vector = txq->ring->q_vector;
+		if (!napi_if_scheduled_mark_missed(&vector->napi))
+			ixgbe_irq_rearm_queues(adapter, BIT_ULL(vector->v_idx));
 	}
 	rcu_read_unlock();
 

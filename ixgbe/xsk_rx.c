@@ -105,7 +105,6 @@ static int ixb_xsk_rx_one(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 *done)
 	if (ixb_rx_has_stamp(rxq, status)) {
 		xdp->data_end -= sizeof(rxq->stamp);
 		memcpy(&rxq->stamp, xdp->data_end, sizeof(rxq->stamp));
-		ixb_rx_keep_stamp(rxq);
 	}
 
 	return ixb_xsk_verdict(rxq, prog, xdp);
@@ -118,7 +117,6 @@ int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget)
 	bool blocked = false;
 	u32 done = 0;
 
-	ixb_rx_begin(rxq);
 	/* If the socket is full and will wake us, the rest can wait for it. */
 	while (done < budget && !blocked && ixb_rx_ready(rxq))
 		blocked = ixb_xsk_rx_one(rxq, prog, &done) == -ENOBUFS &&

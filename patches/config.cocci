@@ -7,7 +7,6 @@
 // seam: ixgbe_main.c 1 ixb_check_tc(
 // seam: ixgbe_main.c 1 ixb_fix_features(
 // seam: ixgbe_fcoe.c 1 ixb_check_fcoe(
-// seam: ixgbe_xsk.c 1 ixb_xsk_wakeup(
 
 @@
 identifier dev, bpf, adapter;
@@ -73,17 +72,5 @@ expression find;
 	atomic_inc(...);
 +	if (ixb_check_fcoe(adapter))
 +		return -EINVAL;
-	... when any
- }
-
-@ exists @
-identifier dev, qid, flags, adapter;
-statement S;
-@@
- ixgbe_xsk_wakeup(struct net_device *dev, u32 qid, u32 flags) {
-	...
-+	if (ixb_enabled(adapter))
-+		return ixb_xsk_wakeup(adapter, qid, flags);
-	if (test_bit(__IXGBE_DOWN, &adapter->state)) S
 	... when any
  }

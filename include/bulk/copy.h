@@ -25,18 +25,28 @@ struct bulk_copy {
 	struct bulk_bytes ring;
 };
 
+/* A port must also come up when memory is fragmented. A smaller area only sends
+ * more frames to the next tier.
+ */
 static inline int bulk_copy_create(struct bulk_copy *copy, struct device *dev)
 {
-	copy->ring = (struct bulk_bytes){ .size = BULK_COPY_SIZE };
-	copy->va = dma_alloc_coherent(dev, BULK_COPY_SIZE, &copy->dma,
-				      GFP_KERNEL | __GFP_NOWARN);
-	return copy->va ? 0 : -ENOMEM;
+	u32 size;
+
+	for (size = BULK_COPY_SIZE; size >= PAGE_SIZE; size /= 2) {
+		copy->va = dma_alloc_coherent(dev, size, &copy->dma,
+					      GFP_KERNEL | __GFP_NOWARN);
+		if (copy->va) {
+			copy->ring = (struct bulk_bytes){ .size = size };
+			return 0;
+		}
+	}
+	return -ENOMEM;
 }
 
 static inline void bulk_copy_destroy(struct bulk_copy *copy, struct device *dev)
 {
 	if (copy->va)
-		dma_free_coherent(dev, BULK_COPY_SIZE, copy->va, copy->dma);
+		dma_free_coherent(dev, copy->ring.size, copy->va, copy->dma);
 }
 
 /* Returns where to put @len bytes, and its DMA address; NULL when full. */
@@ -50,6 +60,19 @@ static inline void *bulk_copy_reserve(struct bulk_copy *copy, u32 len,
 
 	*addr = copy->dma + at;
 	return copy->va + at;
+}
+
+/* Copies @len (not 0) bytes by whole cache lines, which for so few beats a call
+ * of memcpy(). Both buffers must have room for that; a packet buffer has, since
+ * it ends in a struct skb_shared_info.
+ */
+static __always_inline void bulk_copy_lines(void *to, const void *from, u32 len)
+{
+	u32 i;
+
+	memcpy(to, from, BULK_COPY_ALIGN);
+	for (i = BULK_COPY_ALIGN; unlikely(i < len); i += BULK_COPY_ALIGN)
+		memcpy(to + i, from + i, BULK_COPY_ALIGN);
 }
 
 /* Frees the oldest reservation, given its address and length. */

@@ -32,11 +32,12 @@ enum bulk_rx_stat {
  * @node: in the table of live pools
  * @pp: the page_pool
  * @bdev: the device that the pages are mapped for
- * @napi: the only context that takes pages
  * @stats: the queue's counters, by enum bulk_rx_stat
- * @poll_cpu: the CPU that is inside the queue's poll, or -1
+ * @counted: the pages that @pp had allocated when they were last counted
+ * @lock: protects @stashed, @stash and the count of recycled pages. It is
+ *	taken once for many pages, so any CPU can afford to return them here.
  * @stashed: entries used in @stash
- * @stash: pages that came straight back, newest last; @napi's
+ * @stash: pages that came straight back, newest last
  *
  * Neither page_pool nor the stash syncs a page for the device. The driver does
  * that when it arms a descriptor, which also covers pages reused in place.
@@ -45,10 +46,10 @@ struct bulk_pool {
 	struct hlist_node node;
 	struct page_pool *pp;
 	const struct bulk_dev *bdev;
-	struct napi_struct *napi;
 	u64_stats_t *stats;
+	u32 counted;
 
-	int poll_cpu ____cacheline_aligned;
+	spinlock_t lock ____cacheline_aligned; /* see above */
 	u32 stashed;
 	struct bulk_buf stash[BULK_STASH_SIZE];
 };
@@ -56,7 +57,6 @@ struct bulk_pool {
 int bulk_pool_create(struct bulk_pool *pool, const struct bulk_dev *bdev,
 		     struct napi_struct *napi, u32 size, u64_stats_t *stats);
 void bulk_pool_destroy(struct bulk_pool *pool);
-bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf, gfp_t gfp);
 
 void bulk_pool_publish(struct bulk_pool *pool);
 void bulk_pool_unpublish(struct bulk_pool *pool);
@@ -65,15 +65,29 @@ struct bulk_pool *bulk_pool_find(const struct page_pool *pp);
 void bulk_pool_return(struct page_pool *pp, const struct bulk_buf *bufs, u32 n,
 		      u32 flags);
 
-/* Bracket the part of the queue's NAPI poll that may transmit. */
-static inline void bulk_pool_poll_begin(struct bulk_pool *pool)
+/* Takes a page from page_pool. The caller is its NAPI, or has disabled that. */
+static inline bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf,
+				   gfp_t gfp)
 {
-	WRITE_ONCE(pool->poll_cpu, smp_processor_id());
+	struct page *page = page_pool_alloc_pages(pool->pp, gfp | __GFP_NOWARN);
+
+	if (unlikely(!page))
+		return false;
+
+	buf->va = page_address(page);
+	buf->dma = page_pool_get_dma_addr(page);
+	return true;
 }
 
-static inline void bulk_pool_poll_end(struct bulk_pool *pool)
+/* Counts the pages that page_pool has newly allocated; same context. */
+static inline void bulk_pool_count_new(struct bulk_pool *pool)
 {
-	WRITE_ONCE(pool->poll_cpu, -1);
+	u32 new = pool->pp->pages_state_hold_cnt - pool->counted;
+
+	if (unlikely(new)) {
+		u64_stats_add(&pool->stats[BULK_RX_PAGES_MAPPED], new);
+		pool->counted += new;
+	}
 }
 
 /* Holds when page_pool itself would reuse @page. Never for a compound page's

@@ -6,8 +6,7 @@
  * descriptor for each. Whenever it asks the hardware for a completion it takes
  * a bulk_tx_mark(), and passes that to bulk_tx_release() once it has come.
  *
- * The driver serialises all calls on one ring, with BHs off and under
- * rcu_read_lock().
+ * The driver serialises all calls on one ring, with BHs off.
  */
 #ifndef _BULK_TX_H_
 #define _BULK_TX_H_
@@ -38,7 +37,8 @@ enum bulk_tx_stat {
  * struct bulk_seg - what one descriptor has to say
  * @addr: DMA address
  * @len: bytes at @addr, never 0
- * @rest: bytes of the frame in later segments; 0 ends the frame
+ * @rest: bytes of the frame in later segments; 0 ends the frame. Valid only in
+ *	a group that has more segments than frames.
  */
 struct bulk_seg {
 	dma_addr_t addr;
@@ -53,7 +53,7 @@ struct bulk_seg {
  * @refusal: the counter that explains why no more frames were taken
  * @pos: ring index of its first descriptor
  * @flags: the mechanisms in force
- * @foreign: the last page_pool that was found not to be live
+ * @foreign: the last page_pool that was found not to be a live one of ours
  * @retained: frames in the retained tier
  * @direct: frames in the direct tier
  * @copied: frames in the copy tier
@@ -136,12 +136,20 @@ void bulk_tx_destroy(struct bulk_tx *tx);
 
 u32 bulk_tx_map_frames(struct bulk_tx *tx, struct xdp_frame **frames, u32 n,
 		       u32 pos, u32 room);
-void bulk_tx_retain_pages(struct bulk_tx *tx, struct page_pool *pp,
-			  const struct bulk_buf *bufs,
-			  const struct bulk_seg *segs, u32 n, u32 pos);
+struct bulk_buf *bulk_tx_retain_pages(struct bulk_tx *tx, struct page_pool *pp,
+				      u32 n, u32 pos);
 u32 bulk_tx_map_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk, u32 room);
 
 void bulk_tx_release(struct bulk_tx *tx, struct bulk_tx_mark mark);
+
+/* For a retained frame, when bulk_dev_need_sync(). Under swiotlb this is what
+ * publishes a program's edits. The direction is narrower than the mapping's.
+ */
+static inline void bulk_tx_sync(struct bulk_tx *tx, const struct bulk_seg *seg)
+{
+	dma_sync_single_for_device(tx->bdev->dev, seg->addr, seg->len,
+				   DMA_TO_DEVICE);
+}
 
 static inline struct bulk_tx_mark bulk_tx_mark(const struct bulk_tx *tx)
 {

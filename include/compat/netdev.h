@@ -4,16 +4,6 @@
 
 #include <linux/netdevice.h>
 
-/* The CPU whose poll list holds @napi, or -1. */
-static inline int compat_napi_owner(const struct napi_struct *napi)
-{
-#ifdef HAVE_NAPI_LIST_OWNER
-	return READ_ONCE(napi->list_owner);
-#else
-	return -1;
-#endif
-}
-
 #ifndef HAVE_FRAG_FILL_PAGE_DESC
 static inline void skb_frag_fill_page_desc(skb_frag_t *frag, struct page *page,
 					   int offset, int size)
@@ -22,6 +12,11 @@ static inline void skb_frag_fill_page_desc(skb_frag_t *frag, struct page *page,
 	skb_frag_off_set(frag, offset);
 	skb_frag_size_set(frag, size);
 }
+#endif
+
+#ifndef HAVE_NAPI_ADD_CONFIG
+#define netif_napi_add_config(netdev, napi, poll, index) \
+	netif_napi_add(netdev, napi, poll)
 #endif
 
 #ifndef HAVE_QUEUE_SET_NAPI

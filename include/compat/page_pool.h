@@ -20,10 +20,16 @@ static inline struct page_pool *compat_page_pool(struct page *page)
 	return compat_pp_desc(page)->pp;
 }
 
-/* Without pp_ref_count only pools that ask for fragments share pages. */
+/* Whether a pool of whole pages can hand out fragments as well. */
+#if defined(HAVE_NETMEM_DESC) || defined(HAVE_PAGE_PP_REF_COUNT)
+#define COMPAT_POOL_FRAGS	1
+#else
+#define COMPAT_POOL_FRAGS	0
+#endif
+
 static inline long compat_page_pool_refs(struct page *page)
 {
-#if defined(HAVE_NETMEM_DESC) || defined(HAVE_PAGE_PP_REF_COUNT)
+#if COMPAT_POOL_FRAGS
 	return atomic_long_read(&compat_pp_desc(page)->pp_ref_count);
 #else
 	return 1;
