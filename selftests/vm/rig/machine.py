@@ -2,6 +2,7 @@
 """Describe a virtual machine, boot it, and judge the run."""
 
 import math
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -159,21 +160,38 @@ def _hardware(machine: Machine) -> list[str]:
     return options
 
 
+def _tsc_khz() -> int:
+    """The rate of the host's time stamp counter, which the guest's follows."""
+    # On x86, BogoMIPS is twice that rate, whatever the cores' present clock.
+    found = re.findall(r"bogomips\s*: ([\d.]+)", Path("/proc/cpuinfo").read_text())
+    if not found:
+        raise RigError("the rig needs an x86-64 host")
+    return round(float(found[0]) * 500)
+
+
+def _kernel_args(machine: Machine) -> list[str]:
+    arguments = [*KERNEL_ARGS, *DMA_MODES[machine.dma]]
+    if not machine.icount:
+        # On a busy host the guest's own measurement fails. It is then left
+        # with a clock of timer ticks, which can stop and hang the boot.
+        arguments.append(f"tsc_early_khz={_tsc_khz()}")
+    if machine.possible_cpus:
+        # Linux does not count CPUs that are absent: they must be there, unused.
+        arguments.append(f"maxcpus={machine.cpus}")
+    return [*arguments, *machine.kernel_args]
+
+
 def run(machine: Machine, echo: bool = False) -> Result:
     """Boot the machine; with echo, show the command's output as it comes."""
     check(machine.dma, machine.cpus, machine.possible_cpus)
     out = machine.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
     interactive = machine.command is None and not machine.initramfs
-    arguments = [*KERNEL_ARGS, *DMA_MODES[machine.dma], *machine.kernel_args]
-    if machine.possible_cpus:
-        # Linux does not count CPUs that are absent: they must be there, unused.
-        arguments.insert(0, f"maxcpus={machine.cpus}")
     with cache.claim(cache.BUILD / "scratch" / "boot") as scratch:
         # TMPDIR is where QEMU keeps what the guest writes to its disks.
         command: list[str | Path] = ["env", f"TMPDIR={scratch}", qemu.binary()]
         command += [*_hardware(machine), *_boot_files(machine, scratch)]
-        command += ["-append", " ".join(arguments), *machine.qemu_args]
+        command += ["-append", " ".join(_kernel_args(machine)), *machine.qemu_args]
         timeout = math.inf if interactive else machine.timeout
         said = session.run(command, out, timeout, echo, interactive)
         cache.empty(scratch)
