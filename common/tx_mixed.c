@@ -6,7 +6,7 @@
 
 #include "tx_hold.h"
 
-/* Does @data, which is page_pool memory, lie in a page mapped for the device? */
+/* Is the page_pool page that holds @data mapped for the device? */
 static bool bulk_is_retained(struct bulk_tx *tx, const void *data)
 {
 	struct page_pool *pp = compat_page_pool(virt_to_head_page(data));

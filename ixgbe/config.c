@@ -13,28 +13,49 @@
 				 IXGBE_FLAG_DCB_ENABLED)
 
 /* Each reason names the cause, and then the cure. */
-static const char ixb_why_rx_all[] =
-	"with rx-all, the MTU does not fit a zero-copy socket's chunks: turn rx-all off, or use larger chunks";
-static const char ixb_why_chunks[] =
-	"the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom";
-static const char ixb_why_dcb[] =
-	"XDP and DCB exclude each other: remove the traffic classes, or the program";
-static const char ixb_why_sriov[] =
-	"XDP and SR-IOV exclude each other: set sriov_numvfs to 0";
-static const char ixb_why_macvlan[] =
-	"XDP and macvlan offload exclude each other: turn l2-fwd-offload off";
-static const char ixb_why_lro[] =
-	"XDP and LRO exclude each other: turn lro off";
-static const char ixb_why_cpus[] =
-	"the stock data path runs XDP on at most 128 possible CPUs: turn page-pool on";
-static const char ixb_why_legacy_rx[] =
-	"with legacy-rx, XDP needs an MTU of at most 2026: lower the MTU, or turn legacy-rx off";
-static const char ixb_why_plain_prog[] =
-	"an MTU above 3050 needs a program that handles frags: lower the MTU, or load it as xdp.frags";
-static const char ixb_why_stock_frags[] =
-	"an MTU above 3050 needs frags, which the stock data path lacks: lower the MTU, or turn page-pool on";
-static const char ixb_why_fcoe_frags[] =
-	"an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE";
+static const char ixb_why_rx_all[] = {
+	"with rx-all, the MTU does not fit a zero-copy socket's chunks: turn rx-all off, or use larger chunks"
+};
+
+static const char ixb_why_chunks[] = {
+	"the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom"
+};
+
+static const char ixb_why_dcb[] = {
+	"XDP and DCB exclude each other: remove the traffic classes, or the program"
+};
+
+static const char ixb_why_sriov[] = {
+	"XDP and SR-IOV exclude each other: set sriov_numvfs to 0"
+};
+
+static const char ixb_why_macvlan[] = {
+	"XDP and macvlan offload exclude each other: turn l2-fwd-offload off"
+};
+
+static const char ixb_why_lro[] = {
+	"XDP and LRO exclude each other: turn lro off"
+};
+
+static const char ixb_why_cpus[] = {
+	"the stock data path runs XDP on at most 128 possible CPUs: turn page-pool on"
+};
+
+static const char ixb_why_legacy_rx[] = {
+	"with legacy-rx, XDP needs an MTU of at most 2026: lower the MTU, or turn legacy-rx off"
+};
+
+static const char ixb_why_plain_prog[] = {
+	"an MTU above 3050 needs a program that handles frags: lower the MTU, or load it as xdp.frags"
+};
+
+static const char ixb_why_stock_frags[] = {
+	"an MTU above 3050 needs frags, which the stock data path lacks: lower the MTU, or turn page-pool on"
+};
+
+static const char ixb_why_fcoe_frags[] = {
+	"an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE"
+};
 
 struct ixb_config ixb_config_now(const struct ixb_port *port)
 {

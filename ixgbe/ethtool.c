@@ -51,7 +51,8 @@ static void ixb_get_strings(struct net_device *netdev, u32 sset, u8 *names)
 		ixb_ethtool_stats_names(port, names);
 	else
 		for (i = 0; i < ARRAY_SIZE(ixb_flags); i++)
-			ethtool_sprintf(&names, "%s", ixb_flags[i].name);
+			memcpy(names + i * ETH_GSTRING_LEN, ixb_flags[i].name,
+			       ETH_GSTRING_LEN);
 }
 
 static void ixb_get_drvinfo(struct net_device *netdev,
@@ -167,18 +168,11 @@ static int ixb_set_tunable(struct net_device *netdev,
 }
 
 /* A port that is not covered only says which driver it has. */
-int ixb_ethtool_init(struct ixb_port *port)
+static void ixb_put_ops(struct ethtool_ops *ops, const struct ixb_port *port)
 {
-	struct net_device *netdev = port->adapter->netdev;
-	struct ethtool_ops *ops = &port->ethtool;
-
-	port->stock_ethtool = netdev->ethtool_ops;
-	*ops = *netdev->ethtool_ops;
-	netdev->ethtool_ops = ops;
-
 	ops->get_drvinfo = ixb_get_drvinfo;
 	if (!port->covered)
-		return 0;
+		return;
 
 	ops->get_sset_count = ixb_get_sset_count;
 	ops->get_strings = ixb_get_strings;
@@ -187,6 +181,21 @@ int ixb_ethtool_init(struct ixb_port *port)
 	ops->set_priv_flags = ixb_set_priv_flags;
 	ops->get_tunable = ixb_get_tunable;
 	ops->set_tunable = ixb_set_tunable;
+}
 
-	return ixb_ethtool_stats_init(port);
+int ixb_ethtool_init(struct ixb_port *port)
+{
+	struct net_device *netdev = port->adapter->netdev;
+	void *ops;
+
+	port->stock_ethtool = netdev->ethtool_ops;
+	ops = devm_kmemdup(&port->adapter->pdev->dev, port->stock_ethtool,
+			   sizeof(*port->stock_ethtool), GFP_KERNEL);
+	if (!ops)
+		return -ENOMEM;
+
+	ixb_put_ops(ops, port);
+	netdev->ethtool_ops = ops;
+
+	return port->covered ? ixb_ethtool_stats_init(port) : 0;
 }

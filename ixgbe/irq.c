@@ -12,7 +12,7 @@ int ixb_irq_init(struct ixb_port *port)
 	return port->affinity ? 0 : -ENOMEM;
 }
 
-/* A socket notes its queue's NAPI ID once, so the ID has to survive restarts. */
+/* A socket notes its queue's NAPI ID once, so that has to survive restarts. */
 void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		  struct ixgbe_adapter *adapter)
 {
@@ -36,7 +36,7 @@ static int ixb_vector_irq(const struct ixgbe_adapter *adapter, int vector)
 	return adapter->pdev->irq;
 }
 
-/* A change of channels replaces the MSI-X IRQs, and with them their affinity. */
+/* A change of channels replaces the MSI-X IRQs, and so their affinity. */
 void ixb_irq_save_affinity(struct ixb_port *port)
 {
 	struct ixgbe_adapter *adapter = port->adapter;

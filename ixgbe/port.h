@@ -33,8 +33,7 @@
  * @xsk: the zero-copy socket bound to each queue
  * @no_rxq: stands in for the Rx queue of a socket that has none
  * @affinity: IRQ affinity set for each vector, kept while IRQs are replaced
- * @stock_ethtool: the stock driver's operations
- * @ethtool: those, with ours put in
+ * @stock_ethtool: the stock operations; the netdev has a copy with ours put in
  * @stats: counters, which outlive the rings
  *
  * RTNL protects all that changes, except @stats.
@@ -51,7 +50,6 @@ struct ixb_port {
 	struct xdp_rxq_info no_rxq;
 	void *affinity;
 	const struct ethtool_ops *stock_ethtool;
-	struct ethtool_ops ethtool;
 	struct ixb_stats stats;
 };
 

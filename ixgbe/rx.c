@@ -70,7 +70,7 @@ static __always_inline bool ixb_rx_verdict(struct ixb_rxq *rxq,
 	return false;
 }
 
-/* Returns how many frames it took: at most @budget, and up to the ring's end. */
+/* Returns how many frames it took: at most @budget, up to the ring's end. */
 static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
 				      struct bpf_prog *prog, u32 budget)
 {

@@ -107,6 +107,7 @@ static void ixb_rx_set_buf_len(struct ixgbe_ring *ring, u32 len)
  */
 u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 {
+	struct xsk_buff_pool *xsk = ring->xsk_pool;
 	struct ixb_rxq *rxq = ring->bulk_rx;
 	struct ixgbe_adapter *adapter;
 	struct ixb_config cfg;
@@ -119,22 +120,21 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 	has_rlpml = adapter->hw.mac.type != ixgbe_mac_82599EB;
 	cfg = ixb_config_now(rxq->port);
 
-	if (ring->xsk_pool) {
-		if (!has_rlpml)
-			ixb_rx_set_buf_len(ring, ixb_xsk_rx_size(rxq->port, &cfg,
-								 ring->xsk_pool));
-	} else if (cfg.legacy_rx || cfg.fcoe || ring_is_rsc_enabled(ring)) {
+	if (!xsk && (cfg.legacy_rx || cfg.fcoe || ring_is_rsc_enabled(ring)))
 		return rxdctl;
-	} else {
+
+	if (!xsk) {
 		ixb_rx_set_buf_len(ring, IXB_RX_BUF_LEN);
 		if (has_rlpml)
 			rxdctl &= ~(IXGBE_RXDCTL_RLPMLMASK |
 				    IXGBE_RXDCTL_RLPML_EN);
+	} else if (!has_rlpml) {
+		ixb_rx_set_buf_len(ring, ixb_xsk_rx_size(rxq->port, &cfg, xsk));
 	}
 
 	rxq->ring = ring;
 	rxq->desc = ring->desc;
-	rxq->xsk = ring->xsk_pool;
+	rxq->xsk = xsk;
 	ring->bulk_rx_on = true;
 	return rxdctl;
 }

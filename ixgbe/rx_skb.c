@@ -39,7 +39,8 @@ static noinline void ixb_rx_deliver_any(struct ixb_rxq *rxq,
 	/* The stock code would cut the timestamp off a second time. */
 	if (ixb_rx_has_stamp(rxq, ixb_rx_status(&desc))) {
 		desc.wb.upper.status_error &=
-			~cpu_to_le32(IXGBE_RXD_STAT_TSIP | IXGBE_RXDADV_STAT_TS);
+			~cpu_to_le32(IXGBE_RXD_STAT_TSIP |
+				     IXGBE_RXDADV_STAT_TS);
 		ixgbe_ptp_convert_to_hwtstamp(rxq->port->adapter,
 					      skb_hwtstamps(skb),
 					      le64_to_cpu(rxq->stamp));
@@ -174,13 +175,13 @@ static struct sk_buff *ixb_rx_build_skb(struct xdp_buff *xdp)
 /* Passes rxq->xdp. Returns true if its pages have gone with it. */
 bool ixb_rx_pass(struct ixb_rxq *rxq)
 {
+	u32 limit = READ_ONCE(rxq->port->rx_copybreak);
 	struct xdp_buff *xdp = &rxq->xdp;
 	struct sk_buff *skb;
 	bool copy;
 
 	/* A small frame would charge its socket for a whole page. */
-	copy = xdp->data_end - xdp->data <= READ_ONCE(rxq->port->rx_copybreak) &&
-	       !xdp_buff_has_frags(xdp);
+	copy = xdp->data_end - xdp->data <= limit && !xdp_buff_has_frags(xdp);
 	if (copy) {
 		ixb_rx_count(rxq, IXB_RX_COPYBREAK);
 		skb = ixb_rx_small_skb(rxq);

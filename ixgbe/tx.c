@@ -377,7 +377,7 @@ static noinline bool ixb_txq_poll(struct ixb_txq *txq)
 	return done;
 }
 
-/* Drains a ring that its senders have left. Returns false to be polled again. */
+/* Drains a ring that its senders have left. Returns false to poll again. */
 bool ixb_tx_poll(struct ixgbe_ring *ring, int budget)
 {
 	struct ixb_txq *txq = ring->bulk_tx;

@@ -112,7 +112,7 @@ int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid)
 	} else if (!READ_ONCE(txq->xsk)) {
 		err = -EINVAL;
 	} else {
-		/* An interrupt polls on the queue's CPU, not on the caller's. */
+		/* An interrupt polls on the queue's CPU, not the caller's. */
 		vector = txq->ring->q_vector;
 		if (!napi_if_scheduled_mark_missed(&vector->napi))
 			ixgbe_irq_rearm_queues(adapter, BIT_ULL(vector->v_idx));

@@ -15,8 +15,13 @@ static inline void skb_frag_fill_page_desc(skb_frag_t *frag, struct page *page,
 #endif
 
 #ifndef HAVE_NAPI_ADD_CONFIG
-#define netif_napi_add_config(netdev, napi, poll, index) \
-	netif_napi_add(netdev, napi, poll)
+static inline void netif_napi_add_config(struct net_device *netdev,
+					 struct napi_struct *napi,
+					 int (*poll)(struct napi_struct *, int),
+					 int index)
+{
+	netif_napi_add(netdev, napi, poll);
+}
 #endif
 
 #ifndef HAVE_QUEUE_SET_NAPI

@@ -17,7 +17,7 @@ struct mapping {
 static void add_segment(struct mapping *m, u32 len)
 {
 	m->sg[m->segments++] = (struct scatterlist){
-		.dma_address	= (dma_addr_t)lrand48() << 16 | between(0, 4095),
+		.dma_address	= lrand48() << 16 | between(0, 4095),
 		.dma_length	= len,
 	};
 }

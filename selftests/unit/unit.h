@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the property tests share: the kernel's type names, and a seeded source. */
+/* What the property tests share: kernel type names, and a seeded source. */
 #ifndef SELFTESTS_UNIT_H
 #define SELFTESTS_UNIT_H
 
