@@ -64,7 +64,7 @@ static void memory_leaks(long unused)
 }
 
 /* lockdep turns itself off without a warning when one of its tables fills. */
-static void lockdep(long unused)
+static void lock_checker(long unused)
 {
 	static char text[8192];
 	const char *line;
@@ -113,9 +113,9 @@ static void line_counts(long unused)
 
 int main(int argc, char **argv)
 {
-	ktap_add(dma_mappings, 0, "dma-mappings");
-	ktap_add(memory_leaks, 0, "memory-leaks");
-	ktap_add(lockdep, 0, "lockdep");
-	ktap_add(line_counts, 0, "line-counts");
+	ktap_add(dma_mappings, 0, "dma_mappings");
+	ktap_add(memory_leaks, 0, "memory_leaks");
+	ktap_add(lock_checker, 0, "lockdep");
+	ktap_add(line_counts, 0, "line_counts");
 	return ktap_run(argc, argv);
 }

@@ -62,7 +62,7 @@ def _configure() -> None:
 def _build() -> None:
     cache.say("building the debug kernel: about 40 CPU minutes the first time")
     _configure()
-    _make("vmlinux", "modules")
+    _make("bzImage", "modules")
     cache.remove(HOME / "lib")
     _make("modules_install")
     extra = HOME / INJECTABLE.name
@@ -72,7 +72,6 @@ def _build() -> None:
     # The guest's copy of the modules must not follow this into the tree.
     for link in HOME.glob("lib/modules/*/build"):
         link.unlink()
-    tools.run(["objcopy", "--strip-debug", TREE / "vmlinux", HOME / "vmlinux"])
 
 
 def get() -> kernels.Kernel:
@@ -92,7 +91,8 @@ def get() -> kernels.Kernel:
     return kernels.Kernel(
         name="debug",
         release=modules.name,
-        image=HOME / "vmlinux",
+        # Not vmlinux: with KASAN it crashes when entered through PVH.
+        image=TREE / "arch/x86/boot/bzImage",
         modules=modules,
         headers=TREE,
         source=debian.source,

@@ -20,8 +20,13 @@ MEMORY_MB = 1536
 
 
 def _finished(boot: plan.Boot) -> plan.Boot:
-    run = [*boot.run, "epilogue"]
-    return dataclasses.replace(boot, run=run, memory_mb=MEMORY_MB)
+    return dataclasses.replace(
+        boot,
+        run=[*boot.run, "epilogue"],
+        # Memory is freed sooner under a reader that lacks its RCU lock.
+        append=[*boot.append, "rcupdate.rcu_expedited=1"],
+        memory_mb=MEMORY_MB,
+    )
 
 
 def _coverage(boots: list[plan.Boot], objects: Path, whole: bool) -> suite.Report:

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef FAULTS_FAULTS_H
+#define FAULTS_FAULTS_H
+
+#include "inject.h"
+#include "soak/ledger.h"
+
+/* After BED(): attach @program to both ports and start the traffic. */
+void start_traffic(enum program program);
+/* Wait until each port has received @frames more. */
+void let_flow(unsigned int frames);
+/* Traffic must flow, every frame be accounted for, and nothing be left. */
+void finish_traffic(void);
+
+void add_hot_path_cases(void);
+void add_setup_cases(void);
+void add_context_cases(void);
+
+#endif

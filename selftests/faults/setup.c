@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Probe, open and each reconfiguration, with their first allocation or mapping
+ * failing, then their second, and so on until none is left to fail. Either
+ * outcome of the operation is right, as long as the port can be used after it.
+ */
+#include <sys/ioctl.h>
+
+#include "faults.h"
+
+#define RING		64
+#define ALLOCATIONS	(FAULT_SLAB | FAULT_DMA_ALLOC)
+
+#define SIDE		(&traffic.side[0])
+
+static void go_down(void)
+{
+	port_set_up(&netif, false);
+}
+
+static int try_up(void)
+{
+	struct ifreq request = { .ifr_flags = IFF_UP | IFF_PROMISC };
+
+	memcpy(request.ifr_name, netif.name, IFNAMSIZ);
+	return ioctl(SIDE->sender->fd, SIOCSIFFLAGS, &request) ? -errno : 0;
+}
+
+static void unbind(void)
+{
+	ledger_unbind(SIDE);
+	driver_unbind(&netif);
+}
+
+static int try_probe(void)
+{
+	return file_try_write(netif.pci, "/sys/bus/pci/drivers/ixgbe/bind");
+}
+
+static void after_probe(void)
+{
+	driver_bind(&netif);
+	traffic_rebound(SIDE);
+	rings_set(&netif, RING, RING);
+	must_succeed(traffic_try_attach(SIDE, PLAIN_PROGRAM), "attach");
+}
+
+static int try_rings(void)
+{
+	return rings_try(&netif, RING + 8, RING + 8);
+}
+
+static void after_rings(void)
+{
+	rings_set(&netif, RING, RING);
+}
+
+static int try_queues(void)
+{
+	return queues_try(&netif, 2);
+}
+
+static void after_queues(void)
+{
+	queues_set(&netif, 1);
+}
+
+static int try_mtu(void)
+{
+	return port_try_mtu(&netif, PLAIN_MTU_MAX);
+}
+
+static void after_mtu(void)
+{
+	port_set_mtu(&netif, ETH_DATA_LEN);
+}
+
+static void leave_our_path(void)
+{
+	flag_set(&netif, "page-pool", false);
+}
+
+static int try_our_path(void)
+{
+	return flag_try(&netif, "page-pool", true);
+}
+
+static void after_our_path(void)
+{
+	flag_set(&netif, "page-pool", true);
+}
+
+static void detach(void)
+{
+	must_succeed(traffic_try_attach(SIDE, NO_PROGRAM), "detach");
+}
+
+static int try_attach(void)
+{
+	return traffic_try_attach(SIDE, PLAIN_PROGRAM);
+}
+
+static int try_socket(void)
+{
+	return traffic_try_socket(SIDE, (struct xsk_options){});
+}
+
+static void after_socket(void)
+{
+	traffic_close_socket(SIDE);
+}
+
+static const struct operation {
+	const char *name;
+	unsigned int faults;
+	void (*before)(void);
+	int (*try)(void);
+	void (*after)(void);
+	const char *flags_off;
+	/* Fail only so many, if a loop or a plain open makes the rest. */
+	unsigned int limit;
+} operations[] = {
+	{ "open", ALLOCATIONS, go_down, try_up },
+	{ "open_pool", FAULT_POOL, go_down, try_up, .limit = 3 },
+	{ "open_map", FAULT_DMA_MAP, go_down, try_up, .limit = 3 },
+	{ "rings", ALLOCATIONS, NULL, try_rings, after_rings },
+	{ "queues", ALLOCATIONS, NULL, try_queues, after_queues, .limit = 16 },
+	{ "mtu", ALLOCATIONS | FAULT_POOL, NULL, try_mtu, after_mtu,
+	  .limit = 3 },
+	{ "page_pool", ALLOCATIONS, leave_our_path, try_our_path,
+	  after_our_path, .limit = 10 },
+	{ "attach", ALLOCATIONS, detach, try_attach, NULL, "xdp-rings",
+	  .limit = 10 },
+	{ "socket", ALLOCATIONS, NULL, try_socket, after_socket },
+	{ "socket_map", FAULT_DMA_MAP, NULL, try_socket, after_socket,
+	  .limit = 3 },
+	{ "probe", ALLOCATIONS, unbind, try_probe, after_probe },
+};
+
+/* Returns whether the operation made as many as @nth calls. */
+static bool fail_once(const struct operation *operation, unsigned int nth,
+		      unsigned int *refused)
+{
+	bool came;
+	int err;
+
+	context("call %u fails", nth);
+	if (operation->before)
+		operation->before();
+	ledger_watch();
+	inject_nth(nth);
+	err = operation->try();
+	came = inject_nth_end();
+	if (!came)
+		must_succeed(err, "the operation, with nothing failing");
+	*refused += err != 0;
+
+	/* A ring that lacks its pool may have taken the stock path. */
+	ledger_blur();
+	if (operation->after)
+		operation->after();
+	ledger_balance();
+	return came;
+}
+
+static void sweep(long index)
+{
+	const struct operation *operation = &operations[index];
+	unsigned int failed = 0, refused = 0;
+
+	BED(.model = true, .queues = 1, .ring = RING,
+	    .flags_off = operation->flags_off);
+	if (operation->try == try_queues)
+		cpus_needed(2);
+	inject_select(operation->faults);
+	start_traffic(PLAIN_PROGRAM);
+	while (fail_once(operation, failed + 1, &refused))
+		if (++failed == operation->limit)
+			break;
+	note("%u calls failed in turn; %u of them failed the operation",
+	     failed, refused);
+	CHECK(failed);
+	finish_traffic();
+}
+
+void add_setup_cases(void)
+{
+	for (int i = 0; i < ARRAY_SIZE(operations); i++)
+		ktap_add(sweep, i, "setup_%s", operations[i].name);
+}

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ledger.h"
+
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+
+#define RX_LOSSES	"rx_@(bad_frame|too_long|no_skb|purged)"
+#define PROOF_FRAMES	32
+
+struct ledger_totals ledger_totals;
+
+/* The state at the start of the period */
+static struct period {
+	struct model_counters model[PORTS];
+	struct counters *driver[PORTS];		/* NULL after an unbind */
+	struct tally tally;
+	__u64 sent, abandoned;
+
+	long long unbound_losses;
+	/* Taken for lost in the last period, but perhaps only late */
+	long long written_off;
+	bool exact;
+} period;
+
+struct sheet {
+	long long entered, transmitted, received, dropped;
+	long long under_way;	/* inside the NIC */
+	long long bound;
+	long long missing;
+};
+
+static long long tallied(size_t offset)
+{
+	const __u64 *now = (void *)&traffic.scatter->tally + offset;
+	const __u64 *then = (void *)&period.tally + offset;
+
+	return LIVE(*now) - *then;
+}
+
+#define TALLIED(field)	tallied(offsetof(struct tally, field))
+
+static bool on_our_path(const struct port *port)
+{
+	return flag_get(port, "page-pool") && flag_get(port, "xdp-rings") &&
+	       !flag_get(port, "legacy-rx") && !feature_get(port, "rx-lro");
+}
+
+void ledger_watch(void)
+{
+	for_each_side()
+		period.exact = period.exact && on_our_path(side->port);
+}
+
+void ledger_blur(void)
+{
+	period.exact = false;
+}
+
+void ledger_unbind(const struct side *side)
+{
+	struct counters **driver = &period.driver[side - traffic.side];
+
+	ledger_blur();
+	if (!*driver)
+		return;
+	period.unbound_losses += sum_moved(*driver, RX_LOSSES);
+	undo_now(*driver);
+	*driver = NULL;
+}
+
+static long long rx_losses(int port)
+{
+	struct counters *since_probe;
+	long long losses;
+
+	if (period.driver[port])
+		return sum_moved(period.driver[port], RX_LOSSES);
+	since_probe = counters_read(traffic.side[port].port);
+	losses = counters_sum(since_probe, RX_LOSSES);
+	undo_now(since_probe);
+	return losses;
+}
+
+static void add_port(struct sheet *sheet, int port)
+{
+	struct model_counters now = model_counters(traffic.side[port].model);
+	const struct model_counters *then = &period.model[port];
+
+	CHECK_EQ(now.sink_damaged, 0);
+	CHECK_EQ(now.sink_bad_length, 0);
+	CHECK_EQ(now.sink_duplicate, 0);
+	CHECK_EQ(now.violations, 0);
+
+	sheet->entered += now.rx_delivered - then->rx_delivered;
+	sheet->transmitted += now.sink_good - then->sink_good;
+	sheet->received += TALLIED(stack[port]);
+	sheet->dropped += now.tx_reset - then->tx_reset + rx_losses(port);
+	sheet->under_way += now.rx_waiting + now.tx_waiting;
+	if (!period.exact)
+		sheet->bound += now.rx_unreaped - then->rx_unreaped +
+				now.rx_errors - then->rx_errors;
+}
+
+static struct sheet draw_up(void)
+{
+	struct sheet sheet = {
+		.entered = traffic.sent - period.sent,
+		.received = TALLIED(stack[PORTS]) + TALLIED(socket),
+		.dropped = TALLIED(dropped) + TALLIED(tx_failed) +
+			   TALLIED(redirect_failed) + TALLIED(refused) +
+			   TALLIED(cpumap_full) + period.unbound_losses,
+		.bound = traffic.abandoned - period.abandoned,
+	};
+
+	for (int port = 0; port < PORTS; port++)
+		add_port(&sheet, port);
+	sheet.missing = sheet.entered - sheet.transmitted - sheet.received -
+			sheet.dropped;
+	return sheet;
+}
+
+/* How far the driver's XDP counters are from what the kernel saw it do */
+static long long miscounted(void)
+{
+	long long refused = TALLIED(refused) + TALLIED(tx_failed) -
+			    (TALLIED(to_veth) - TALLIED(from_veth));
+	long long verdicts = 0;
+
+	if (!period.exact || period.written_off)
+		return 0;
+	for (int port = 0; port < PORTS; port++) {
+		verdicts += llabs(verdicts_moved(period.driver[port]) -
+				  TALLIED(seen[port]));
+		refused -= refused_moved(period.driver[port]);
+	}
+	return verdicts + llabs(refused);
+}
+
+static bool balances(const struct sheet *sheet)
+{
+	return !sheet->under_way && sheet->missing <= sheet->bound &&
+	       sheet->missing >= -period.written_off && !miscounted();
+}
+
+static void show_port(int port)
+{
+	const struct side *side = &traffic.side[port];
+	struct model_counters now = model_counters(side->model);
+
+	note("%s: seen %lld, to the stack %lld", side->port->name,
+	     TALLIED(seen[port]), TALLIED(stack[port]));
+	for (unsigned int i = 0; model_counter_name(i); i++) {
+		long long change = model_counter_value(&now, i) -
+				   model_counter_value(&period.model[port], i);
+
+		if (change)
+			note("%s: model: %s %+lld", side->port->name,
+			     model_counter_name(i), change);
+	}
+	if (period.driver[port])
+		counters_show(period.driver[port]);
+}
+
+static void show_period(void)
+{
+	for (int port = 0; port < PORTS; port++)
+		show_port(port);
+	note("to veth %lld, from veth %lld, other stack %lld, socket %lld",
+	     TALLIED(to_veth), TALLIED(from_veth), TALLIED(stack[PORTS]),
+	     TALLIED(socket));
+	note("dropped %lld, XDP_TX failed %lld, redirect failed %lld",
+	     TALLIED(dropped), TALLIED(tx_failed), TALLIED(redirect_failed));
+	note("refused %lld, cpumap full %lld, sent %llu", TALLIED(refused),
+	     TALLIED(cpumap_full), traffic.sent - period.sent);
+}
+
+static void repair(struct side *side)
+{
+	model_set(side->model, MODEL_LINK_LOST, 0);
+	model_set(side->model, MODEL_TX_STALL, 0);
+	port_set_up(side->port, true);
+}
+
+/* With a program, frames must come in and go out; without, just come in. */
+static __u64 progress(const struct side *side)
+{
+	if (side->program)
+		return model_counters(side->model).sink_good;
+	return LIVE(traffic.scatter->tally.stack[side - traffic.side]);
+}
+
+static void wait_for_flow(struct side *side, __u64 target)
+{
+	struct waiter waiter = {};
+
+	while (progress(side) < target || traffic_socket_backlog(side)) {
+		if (!keep_waiting(&waiter)) {
+			show_period();
+			fail("%s: %s", side->port->name,
+			     progress(side) < target ? "no frames flow" :
+			     "the AF_XDP socket's frames do not complete");
+		}
+		if (side->socket)
+			traffic_drain();
+	}
+}
+
+static void prove_flow(void)
+{
+	struct scatter was = *traffic.scatter;
+	__u64 target[PORTS];
+
+	traffic_ways(BIT(WAY_TX), 0);
+	for_each_side() {
+		repair(side);
+		target[side - traffic.side] = progress(side) + PROOF_FRAMES;
+		feeder_set(side->model, &(struct model_source){
+			.pace = MODEL_PACE_TIMED,
+			.burst = PROOF_FRAMES / 2, .interval_us = 10000,
+			.flows = 8, .vary_ip = true,
+		});
+	}
+	for_each_side() {
+		wait_for_flow(side, target[side - traffic.side]);
+		feeder_set(side->model, NULL);
+	}
+	memcpy(traffic.scatter->way, was.way, sizeof(was.way));
+	traffic.scatter->run_shift = was.run_shift;
+}
+
+/* An RCU grace period: each poll that has begun ends, and writes its counts. */
+static void wait_for_polls(void)
+{
+	must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0),
+	     "membarrier");
+}
+
+static __noreturn void fail_to_balance(const struct sheet *sheet)
+{
+	show_period();
+	if (sheet->under_way)
+		fail("%lld frames stay in the NIC", sheet->under_way);
+	if (sheet->missing > sheet->bound || sheet->missing < 0)
+		fail("of %lld frames %lld are missing; resets explain %lld",
+		     sheet->entered, sheet->missing, sheet->bound);
+	fail("the driver's XDP counters are %lld off", miscounted());
+}
+
+static void end_period(void)
+{
+	struct waiter waiter = {};
+	struct sheet sheet;
+
+	prove_flow();
+	wait_for_polls();
+	while (sheet = draw_up(), !balances(&sheet)) {
+		if (!keep_waiting(&waiter))
+			fail_to_balance(&sheet);
+		traffic_drain();
+	}
+	wait_for_polls();
+
+	period.written_off = sheet.missing > 0 ? sheet.missing : 0;
+	ledger_totals.periods++;
+	ledger_totals.exact_periods += period.exact;
+	ledger_totals.entered += sheet.entered;
+	ledger_totals.transmitted += sheet.transmitted;
+	ledger_totals.received += sheet.received;
+	ledger_totals.dropped += sheet.dropped;
+	ledger_totals.bounded += sheet.missing;
+}
+
+static void begin_period(void)
+{
+	for (int port = 0; port < PORTS; port++) {
+		if (period.driver[port])
+			undo_now(period.driver[port]);
+		period.driver[port] = counters_read(traffic.side[port].port);
+		/* The sink would otherwise remember every number for ever. */
+		model_clear(traffic.side[port].model);
+		period.model[port] = model_counters(traffic.side[port].model);
+	}
+	period.tally = traffic.scatter->tally;
+	period.sent = traffic.sent;
+	period.abandoned = traffic.abandoned;
+	period.unbound_losses = 0;
+	period.exact = true;
+	ledger_watch();
+	for_each_side()
+		traffic_start(side);
+}
+
+void ledger_open(void)
+{
+	period = (struct period){};
+	begin_period();
+}
+
+void ledger_balance(void)
+{
+	end_period();
+	begin_period();
+}
+
+void ledger_close(void)
+{
+	end_period();
+	traffic_drain();
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Accounts for every frame of the traffic, a period at a time:
+ *
+ *   written to an Rx ring + sent by a socket =
+ *	checked by the sink + discarded by a Tx reset	(the model counts)
+ *	+ the ends in struct tally			(the kernel counts)
+ *	+ lost between ring and program			(the driver counts)
+ *
+ * A period is exact if our data path had both ports throughout. Otherwise some
+ * of the last term is unknown, and the model gives its upper bound.
+ */
+#ifndef SOAK_LEDGER_H
+#define SOAK_LEDGER_H
+
+#include "traffic.h"
+
+struct ledger_totals {
+	unsigned int periods, exact_periods;
+	long long entered;
+	long long transmitted;
+	long long received;	/* by the stack or a socket */
+	long long dropped;	/* and counted */
+	long long bounded;	/* lost in periods that were not exact */
+};
+
+extern struct ledger_totals ledger_totals;
+
+/* Begin the first period, and start the sources. */
+void ledger_open(void);
+/* Note the ports' settings. Call it after each change to them. */
+void ledger_watch(void);
+/* The period is not exact, for a reason that no setting shows. */
+void ledger_blur(void);
+/* Call it just before a port's counters go, with its device. */
+void ledger_unbind(const struct side *side);
+
+/*
+ * Bring the ports up and repair their links; check that frames flow through
+ * both; pause the sources until the period balances, and begin the next.
+ */
+void ledger_balance(void);
+/* The same, but end: the sources stay stopped and the sockets are empty. */
+void ledger_close(void);
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A seeded random walk over the ports' settings, under traffic, with every
+ * frame accounted for.
+ *
+ * usage: soak [seed=N] [steps=N] [ring=N]
+ */
+#include <limits.h>
+
+#include "ledger.h"
+#include "memory.h"
+#include "steps.h"
+
+#define PERIOD_STEPS	10
+/* A shorter walk ends before the kernel's caches have filled. */
+#define MEMORY_STEPS	200
+
+static unsigned int seed = 1, steps = 60, ring, taken;
+
+static void show_replay(void *unused)
+{
+	if (!case_has_failed())
+		return;
+	note("to replay: soak seed=%u steps=%u ring=%u; it failed at step %u",
+	     seed, steps, ring, taken);
+}
+
+static bool time_to_sample(void)
+{
+	return steps >= MEMORY_STEPS &&
+	       taken * MEMORY_SAMPLES / steps !=
+	       (taken - 1) * MEMORY_SAMPLES / steps;
+}
+
+static void come_to_rest(void)
+{
+	steps_reset();
+	ledger_close();
+	memory_sample();
+}
+
+static void resume(void)
+{
+	for_each_side()
+		port_set_up(side->port, true);
+	ledger_open();
+}
+
+static void show_totals(void)
+{
+	const struct ledger_totals *sum = &ledger_totals;
+
+	note("%lld frames: %lld transmitted, %lld received, %lld counted drops",
+	     sum->entered, sum->transmitted, sum->received, sum->dropped);
+	note("%u of %u periods exact; resets took %lld more in the others",
+	     sum->exact_periods, sum->periods, sum->bounded);
+}
+
+static void walk(long unused)
+{
+	cpus_needed(2);
+	driver_file(DRIVER_BULK);
+	BED(.model = true);
+	note("soak seed=%u steps=%u ring=%u", seed, steps, ring);
+	defer(show_replay, NULL);
+	traffic_open();
+	steps_open(ring);
+	ledger_open();
+
+	while (taken < steps) {
+		step_take(seed, ++taken);
+		if (taken == steps || time_to_sample()) {
+			come_to_rest();
+			if (taken < steps)
+				resume();
+		} else if (taken % PERIOD_STEPS == 0) {
+			steps_end_period();
+			ledger_balance();
+		}
+	}
+	show_totals();
+	if (steps >= MEMORY_STEPS)
+		memory_check_flat();
+}
+
+static bool parse(const char *word, const char *key, unsigned int *value,
+		  unsigned long min, unsigned long max)
+{
+	const char *digits = word + strlen(key);
+	unsigned long number;
+	char *end;
+
+	if (strncmp(word, key, strlen(key)))
+		return false;
+	number = strtoul(digits, &end, 10);
+	if (end == digits || *end || number < min || number > max)
+		fail("%s: expected a number from %lu to %lu", word, min, max);
+	*value = number;
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	int kept = 1;
+
+	for (int i = 1; i < argc; i++)
+		if (!parse(argv[i], "seed=", &seed, 0, UINT_MAX) &&
+		    !parse(argv[i], "steps=", &steps, 1, 100000000) &&
+		    !parse(argv[i], "ring=", &ring, 0, 4096))
+			argv[kept++] = argv[i];
+	argv[kept] = NULL;
+
+	ktap_add(walk, 0, "walk");
+	return ktap_run(kept, argv);
+}
