@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 DRIVERS = ("stock", "bulk", "dpdk")
 FLAGS = (
-    "page-pool",
     "dma-retain",
     "dma-direct",
     "dma-sg",
@@ -14,6 +13,7 @@ FLAGS = (
     "xdp-return-bulk",
     "xdp-recycle",
     "xdp-rings",
+    "page-pool",
 )
 BURSTS = (1, 4, 16)
 QUEUES = (1, 2, 4, 16)
@@ -141,7 +141,7 @@ MANY_CPUS = (
         Case(
             f"tx-queues{queues}",
             f"XDP_TX, queues: {queues}",
-            Settings("tx", frames=32768, warmup=16384, queues=queues),
+            Settings("tx", frames=32768, warmup=4096 * max(queues, 4), queues=queues),
             cpus=max(QUEUES),
         )
         for queues in QUEUES
@@ -188,16 +188,18 @@ MEMORY = tuple(
     for case, words in ((DROP, "XDP_DROP"), (TX, "XDP_TX"), (RECEIVE, "UDP receive"))
 )
 
+# Cases run in this order. What dma_map_sg costs depends on the order of the free
+# pages, so the flags directly follow the headline, and shuffling comes late.
 ALL = {
     case.name: case
     for group in (
         HEADLINE,
+        FLAGS_OFF,
         OTHER_PATHS,
         LIGHT_LOAD,
+        SWEEPS,
         UNFLATTERING,
         MANY_CPUS,
-        FLAGS_OFF,
-        SWEEPS,
         MEMORY,
     )
     for case in group

@@ -122,7 +122,7 @@ def _kernels(results: Results) -> Table:
         for case, kernel in product(ON_EVERY_KERNEL, kernels.SUITES)
     ]
     head = ["Case", "Linux", *map(MODES.__getitem__, BOTH)]
-    return Table([*head, "Retpolines, IOMMU", "Page allocations"], rows, labels=2)
+    return Table([*head, "Retpolines, IOMMU", "Page allocator calls"], rows, labels=2)
 
 
 def _flags(results: Results) -> Table:

@@ -3,6 +3,7 @@
 
 import re
 import shlex
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -97,13 +98,18 @@ def _script(runs: Sequence[Run]) -> str:
     lines = ["set -e", "status=0"]
     if any(run.case == "veth" for run in runs):
         lines.append("modprobe veth")
-    for driver in cases.DRIVERS:
+    # Ours first: it alone is sensitive to what earlier cases did to the free pages.
+    for driver in sorted(cases.DRIVERS, key=lambda name: name != "bulk"):
         arguments = [_argument(n, r) for n, r in enumerate(runs) if r.driver == driver]
         if arguments:
             guest = ["/rig/bench/bench-guest", f"/out/symbols-{driver}", *arguments]
             lines.append(USE_DPDK if driver == "dpdk" else f"use-driver {driver}")
             lines += [f"echo '# driver {driver}'", f"{shlex.join(guest)} || status=1"]
     return "\n".join([*lines, "exit $status"])
+
+
+def _module_name(series: str) -> str:
+    return f"ixgbe-{series}.ko"
 
 
 def _machine(boot: Boot, runs: Sequence[Run], out: Path) -> machine.Machine:
@@ -119,7 +125,7 @@ def _machine(boot: Boot, runs: Sequence[Run], out: Path) -> machine.Machine:
         dma=boot.dma,
         cpus=boot.cpus,
         driver="none",
-        module=build.module_path(kernel) if ours else None,
+        module=out.parent / _module_name(boot.kernel) if ours else None,
         files={"bench": PROGRAMS},
         icount=True,
         qemu_args=["-plugin", plugin, "-global", f"ixgbe-ctl.probe={PLUGIN}"],
@@ -193,7 +199,8 @@ def measure(
     """Make the runs, with logs and profiles in a folder of out for each boot."""
     outcome = Outcome(Results(versions=_versions(runs)))
     for series in sorted({run.kernel for run in runs if run.driver == "bulk"}):
-        build.module(kernels.get(series))
+        # A copy, so that a build during a long run does not change what it measures.
+        shutil.copy(build.module(kernels.get(series)), out / _module_name(series))
     qemu.binary()
     _build_programs()
 

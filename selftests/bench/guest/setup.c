@@ -143,10 +143,11 @@ void setup_case(const struct settings *s, const char *program)
 	attach(program);
 	for (int p = 0; p < MODEL_PORTS; p++)
 		configure(&ports[p], s);
-	if (s->shuffled) {
+	/* Both need pools that no earlier case has filled. */
+	if (s->shuffled || s->memory)
 		set_up(false);
+	if (s->shuffled)
 		shuffle_free_pages();
-	}
 	set_up(true);
 	wait_for_links();
 	for (int p = 0; p < MODEL_PORTS; p++)
