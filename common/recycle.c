@@ -98,7 +98,7 @@ static noinline void bulk_pool_put(struct page_pool *pp,
 /**
  * bulk_pool_return - give pages back by the shortest safe way
  * @pp: their page_pool, live or not
- * @bufs: the pages; bulk_page_is_exclusive() held for each
+ * @bufs: the pages, which nobody else holds
  * @n: how many
  * @flags: the BULK_F_ mechanisms of the port that is done with them
  *

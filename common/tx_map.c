@@ -139,6 +139,7 @@ u32 bulk_tx_map_frames(struct bulk_tx *tx, struct xdp_frame **frames, u32 n,
 	} else if (flags & BULK_F_DIRECT) {
 		tier = BULK_TX_DIRECT;
 	} else if (lens <= READ_ONCE(tx->bdev->copybreak) &&
+		   bulk_dev_sees_whole_pages(tx->bdev) &&
 		   bulk_run_copy(tx, frames, n, lens)) {
 		tier = BULK_TX_COPY;
 	} else {

@@ -212,7 +212,7 @@ static void bulk_fill_run(struct bulk_tx *tx, struct xdp_frame **frames, u32 n,
 			to = bulk_copy_reserve(&tx->copy, seg->len, &seg->addr);
 
 		if (to)
-			bulk_copy_lines(to, data, seg->len);
+			memcpy(to, data, seg->len);
 		else
 			bulk_defer(tx, i, data, seg->len);
 	}

@@ -113,9 +113,16 @@ void ixb_rings_going(struct ixgbe_adapter *adapter)
 	ixb_xsk_forget_rings(port);
 }
 
-/* A reconfiguration that ran out of memory may have left no rings at all. */
+/* A reconfiguration that ran out of memory may have left no rings at all. An
+ * open that got no IRQs has left its vectors but turned MSI-X off, so that only
+ * the first would be polled.
+ */
 int ixb_open_prepare(struct ixgbe_adapter *adapter)
 {
+	if (adapter->num_q_vectors > 1 &&
+	    !(adapter->flags & IXGBE_FLAG_MSIX_ENABLED))
+		ixgbe_clear_interrupt_scheme(adapter);
+
 	if (adapter->num_q_vectors)
 		return 0;
 

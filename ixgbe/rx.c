@@ -2,7 +2,7 @@
 /* The Rx poll: from descriptors to verdicts.
  *
  * ixb_rx_run() takes runs of good frames of one buffer each. ixb_rx_one() takes
- * any other frame, and all frames of a device that needs DMA syncs.
+ * any other frame.
  */
 #include <linux/filter.h>
 
@@ -70,9 +70,18 @@ static __always_inline bool ixb_rx_verdict(struct ixb_rxq *rxq,
 	return false;
 }
 
+/* The direction is narrower than the mapping's, as in ixb_rx_sync_armed(). */
+static __always_inline void ixb_rx_sync_buf(struct ixb_rxq *rxq,
+					    const struct bulk_buf *buf, u32 len)
+{
+	dma_sync_single_range_for_cpu(rxq->port->bdev.dev, buf->dma,
+				      IXB_RX_HEADROOM, len, DMA_FROM_DEVICE);
+}
+
 /* Returns how many frames it took: at most @budget, up to the ring's end. */
 static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
-				      struct bpf_prog *prog, u32 budget)
+				      struct bpf_prog *prog, u32 budget,
+				      bool sync)
 {
 	union ixgbe_adv_rx_desc *desc = &rxq->desc[rxq->next];
 	u32 page_min = prog ? ixb_rx_page_min(rxq) : 0;
@@ -92,6 +101,9 @@ static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
 
 		prefetch(buf[IXB_RX_PREFETCH].va + IXB_RX_HEADROOM);
 		len = ixb_rx_len(desc);
+		if (sync)
+			ixb_rx_sync_buf(rxq, buf, len);
+
 		rxq->bytes += len;
 		rxq->frame_desc = desc;
 		xdp_prepare_buff(&rxq->xdp, buf->va, IXB_RX_HEADROOM, len,
@@ -107,6 +119,12 @@ static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
 	frames = desc - &rxq->desc[rxq->next];
 	ixb_rx_advance(rxq, frames);
 	return frames;
+}
+
+static noinline u32 ixb_rx_run_synced(struct ixb_rxq *rxq,
+				      struct bpf_prog *prog, u32 budget)
+{
+	return ixb_rx_run(rxq, prog, budget, true);
 }
 
 /* Returns how many descriptors the next frame has, or 0 until all have been
@@ -137,16 +155,12 @@ static u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len)
 	return 0;
 }
 
-/* The direction is narrower than the mapping's, as in ixb_rx_sync_armed(). */
 static void ixb_rx_sync(struct ixb_rxq *rxq, u32 descs)
 {
 	u32 i = rxq->next;
 
 	for (; descs; descs--, i = bulk_ring_add(i, 1, rxq->count))
-		dma_sync_single_range_for_cpu(rxq->port->bdev.dev,
-					      rxq->bufs[i].dma, IXB_RX_HEADROOM,
-					      ixb_rx_len(&rxq->desc[i]),
-					      DMA_FROM_DEVICE);
+		ixb_rx_sync_buf(rxq, &rxq->bufs[i], ixb_rx_len(&rxq->desc[i]));
 }
 
 /* The timestamp is the frame's last bytes, and may straddle two buffers. */
@@ -266,12 +280,13 @@ static noinline u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
 	u32 n, done = 0;
 
 	do {
+		/* Three copies of the loop, each without needless tests. */
 		if (unlikely(sync))
-			n = 0;
+			n = ixb_rx_run_synced(rxq, prog, budget - done);
 		else if (prog)
-			n = ixb_rx_run(rxq, prog, budget - done);
+			n = ixb_rx_run(rxq, prog, budget - done, false);
 		else
-			n = ixb_rx_run(rxq, NULL, budget - done);
+			n = ixb_rx_run(rxq, NULL, budget - done, false);
 
 		if (unlikely(!n))
 			n = ixb_rx_one(rxq, prog, sync);

@@ -88,46 +88,34 @@ static void ixb_rx_pull_meta(struct sk_buff *skb, const struct xdp_buff *xdp)
 	}
 }
 
-static struct sk_buff *ixb_rx_copy_skb(struct ixb_rxq *rxq,
-				       const struct xdp_buff *xdp)
+/* Passes a copy of a socket's chunk, which stays the caller's. */
+void ixb_rx_pass_copy(struct ixb_rxq *rxq, const struct xdp_buff *xdp)
 {
 	u32 total = xdp->data_end - xdp->data_meta;
 	struct sk_buff *skb = napi_alloc_skb(rxq->napi, total);
 
-	if (likely(skb)) {
-		__skb_put_data(skb, xdp->data_meta, total);
-		ixb_rx_pull_meta(skb, xdp);
-	}
-	return skb;
-}
-
-/* Passes a copy of a frame of one buffer, which stays the caller's. */
-void ixb_rx_pass_copy(struct ixb_rxq *rxq, const struct xdp_buff *xdp)
-{
-	struct sk_buff *skb = ixb_rx_copy_skb(rxq, xdp);
-
-	if (likely(skb))
-		ixb_rx_deliver_any(rxq, skb);
-	else
+	if (unlikely(!skb)) {
 		ixb_rx_no_skb(rxq);
+		return;
+	}
+
+	__skb_put_data(skb, xdp->data_meta, total);
+	ixb_rx_pull_meta(skb, xdp);
+	ixb_rx_deliver_any(rxq, skb);
 }
 
-/* Copies a small frame into a fragment of one of the pool's pages. Unlike
- * napi_alloc_skb()'s pages, those are reused and not cleared each time.
+/* An skb with room for @len bytes, in a fragment of one of the pool's pages.
+ * Unlike napi_alloc_skb()'s pages, those are not cleared for each use.
  */
-static __always_inline struct sk_buff *ixb_rx_small_skb(struct ixb_rxq *rxq)
+static __always_inline struct sk_buff *ixb_rx_frag_skb(struct ixb_rxq *rxq,
+						       u32 len)
 {
 	const u32 headroom = NET_SKB_PAD + NET_IP_ALIGN;
-	const struct xdp_buff *xdp = &rxq->xdp;
-	u32 total = xdp->data_end - xdp->data_meta;
 	struct sk_buff *skb;
 	struct page *page;
 	u32 size;
 
-	if (!COMPAT_POOL_FRAGS)
-		return ixb_rx_copy_skb(rxq, xdp);
-
-	size = SKB_DATA_ALIGN(headroom + ALIGN(total, BULK_COPY_ALIGN)) +
+	size = SKB_DATA_ALIGN(headroom + len) +
 	       SKB_DATA_ALIGN(sizeof(struct skb_shared_info));
 	page = page_pool_dev_alloc_frag(rxq->pool.pp, &rxq->frag_offset, size);
 	if (unlikely(!page))
@@ -141,8 +129,26 @@ static __always_inline struct sk_buff *ixb_rx_small_skb(struct ixb_rxq *rxq)
 
 	skb_mark_for_recycle(skb);
 	skb_reserve(skb, headroom);
-	bulk_copy_lines(__skb_put(skb, total), xdp->data_meta, total);
-	ixb_rx_pull_meta(skb, xdp);
+	return skb;
+}
+
+static __always_inline struct sk_buff *ixb_rx_small_skb(struct ixb_rxq *rxq)
+{
+	const struct xdp_buff *xdp = &rxq->xdp;
+	u32 total = xdp->data_end - xdp->data_meta;
+	u32 room = ALIGN(total, BULK_COPY_ALIGN);
+	struct sk_buff *skb;
+
+	/* One unread fragment would hold a whole page of bounce slots. */
+	if (COMPAT_POOL_FRAGS && rxq->port->bdev.mode != BULK_DMA_BOUNCE)
+		skb = ixb_rx_frag_skb(rxq, room);
+	else
+		skb = napi_alloc_skb(rxq->napi, room);
+
+	if (likely(skb)) {
+		bulk_copy_lines(__skb_put(skb, total), xdp->data_meta, total);
+		ixb_rx_pull_meta(skb, xdp);
+	}
 	return skb;
 }
 

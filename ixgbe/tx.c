@@ -258,6 +258,20 @@ u32 ixb_tx_pages(struct ixb_txq *txq, struct page_pool *pp,
 	return sent;
 }
 
+/* For a frame whose fragments did not fit. Returns false if nothing changed. */
+static noinline bool ixb_txq_make_room(struct ixb_txq *txq)
+{
+	u32 used = txq->used;
+
+	if (txq->open.descs) {
+		ixb_txq_close(txq);
+		return true;
+	}
+
+	ixb_txq_reclaim(txq);
+	return txq->used < used;
+}
+
 /* Returns how many frames it has queued, from the start of @frames. The rest
  * stay the caller's, and are counted by what stopped the first of them.
  */
@@ -281,10 +295,8 @@ u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
 			sent += group;
 			if (unlikely(!bulk))
 				ixb_txq_close(txq);
-		} else if (g->refusal == BULK_TX_RING_FULL && txq->open.descs) {
-			/* Its fragments may fit a span of their own. */
-			ixb_txq_close(txq);
-		} else {
+		} else if (g->refusal != BULK_TX_RING_FULL ||
+			   !ixb_txq_make_room(txq)) {
 			ixb_txq_count(txq, g->refusal, n - sent);
 			break;
 		}
@@ -324,9 +336,10 @@ int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
 
 	/* The caller frees refused frames as if it were their Rx queue's NAPI,
 	 * unless this flag is set. In some kernels cpumap's thread clears it
-	 * before it flushes, and would race for the pool's lockless cache.
+	 * before it flushes, and would race for the pool's lockless cache. A flag
+	 * that stays set costs only speed.
 	 */
-	if (unlikely(sent < n) && !in_serving_softirq())
+	if (unlikely(sent < n) && in_task() && (current->flags & PF_KTHREAD))
 		xdp_set_return_frame_no_direct();
 
 	return sent;

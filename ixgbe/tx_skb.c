@@ -85,9 +85,13 @@ dma_addr_t ixb_skb_map(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first,
 	if (!to)
 		return ixb_skb_map_api(ring, data, len);
 
-	bulk_copy_lines(to, data, len);
 	first->tx_flags |= IXB_SKB_COPIED;
 	u64_stats_inc(skbq->copies);
+	if (likely(bulk_dev_sees_whole_pages(skbq->bdev)))
+		bulk_copy_lines(to, data, len);
+	else
+		memcpy(to, data, len);
+
 	return addr;
 }
 

@@ -59,6 +59,14 @@ static inline bool bulk_dev_need_sync(const struct bulk_dev *bdev)
 				    bulk_dev_flags(bdev) & BULK_F_SKIP_SYNC);
 }
 
+/* Bouncing hides the bytes around a buffer from a device, or from the host of
+ * an encrypted guest. A copy for it must then not show them either.
+ */
+static inline bool bulk_dev_sees_whole_pages(const struct bulk_dev *bdev)
+{
+	return bdev->possible;
+}
+
 /* The direct tier. Valid only while BULK_F_DIRECT is in the device's flags. */
 static inline dma_addr_t bulk_direct_addr(const void *data)
 {

@@ -48,9 +48,9 @@ struct bulk_seg {
 
 /**
  * struct bulk_group - the group mapped last
- * @frames: frames taken
  * @segs: entries used in @seg
  * @refusal: the counter that explains why no more frames were taken
+ * @frames: frames taken so far
  * @pos: ring index of its first descriptor
  * @flags: the mechanisms in force
  * @foreign: the last page_pool that was found not to be a live one of ours
@@ -62,12 +62,14 @@ struct bulk_seg {
  * @pages: pages that those touch
  * @deferred_seg: their indexes in @seg
  * @seg: the segments
+ *
+ * The members from @frames to @deferred_seg are bulk_map_mixed()'s own.
  */
 struct bulk_group {
-	u32 frames;
 	u32 segs;
 	enum bulk_tx_stat refusal;
 
+	u32 frames;
 	u32 pos;
 	u32 flags;
 	const struct page_pool *foreign;
