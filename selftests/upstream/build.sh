@@ -38,7 +38,8 @@ build_bpf_tools() {
 	flags+=(-I"$tree/tools/lib" -I"$tree/tools/arch/x86/include")
 	flags+=(-I"$tree/tools/include/uapi")
 	set -- network_helpers.c "$libbpf/build/libbpf/libbpf.a" -lelf -lz
-	gcc "${flags[@]}" -o "$out/bin/xdp_features" xdp_features.c "$@"
+	# Unoptimised, as upstream builds it: it reads a variable before setting it.
+	gcc "${flags[@]}" -O0 -o "$out/bin/xdp_features" xdp_features.c "$@"
 	gcc "${flags[@]}" -o "$out/bin/xskxceiver" xskxceiver.c xsk.c \
 		prog_tests/test_xsk.c "$tree/tools/lib/find_bit.c" "$@"
 }

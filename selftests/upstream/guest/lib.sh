@@ -14,9 +14,9 @@ bail_out() {
 	exit 2
 }
 
-# Retry a command for 30 s.
+# Retry a command for $patience seconds, by default 30.
 wait_for() {
-	local deadline=$((SECONDS + 30))
+	local deadline=$((SECONDS + ${patience:-30}))
 
 	until "$@"; do
 		((SECONDS < deadline)) || return 1

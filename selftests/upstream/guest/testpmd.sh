@@ -25,13 +25,16 @@ forwards() {
 			wait_for both_links_up &&
 			nicctl 0 start count=$FRAMES len=60 len_max=1514 \
 				burst=16 interval_us=2000 &&
-			wait_for counter_reached 1 sink_good $FRAMES
+			patience=5 wait_for counter_reached 1 sink_good $FRAMES
 		status=$?
+		nicctl 0 counters
+		nicctl 1 counters
+		ethtool -S "$NETIF" | grep -v ': 0$'
+		ss --xdp -ae
 	} 3>/tmp/enter
 	wait $! || status=1
 	rm /tmp/enter
 	cat /tmp/testpmd.log
-	nicctl 1 counters
 	return "$status"
 }
 

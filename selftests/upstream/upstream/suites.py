@@ -77,7 +77,11 @@ def run(kernel: Kernel, driver: str, group: Sequence[Suite]) -> suite.Report:
             kernel=kernel,
             out=out,
             command=suite.script(entries),
-            dma="lazy",
+            # Behind an IOMMU the kernel refuses chunks that straddle pages,
+            # which xskxceiver's unaligned cases rely on.
+            dma="none" if group[0].group == "xsk" else "lazy",
+            # irq.py moves an interrupt to the third CPU.
+            cpus=3 if group[0].group == "config" else 2,
             memory_mb=2048,
             driver=driver,
             module=build.module_path(kernel) if driver == "bulk" else None,
