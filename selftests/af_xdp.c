@@ -120,25 +120,13 @@ static void short_frames(long unused)
 
 static void other_verdicts(long unused)
 {
-	static const char * const names[] = {
-		"aborted", "drop", "pass", "tx", "redirect", "invalid"
-	};
-	struct counters *before;
 	struct path *path;
 
 	BED();
 	path = path_open(PATH_SAME_PORT);
 	steer_to(xsk_open(&netif, options_of(0)));
-	path->stream->to = wire_listener_anywhere();
-	path->prog->job->verdict = XDP_ABORTED;
-	path->prog->job->rotate = ARRAY_SIZE(names);
 	bed_tx_lag(&netif, 500);
-	before = counters_read(&netif);
-
-	path_offer(path, 6 * 200);
-	stream_collect(path->stream, 3 * 200);
-	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++)
-		WAIT_EQ(moved(before, "rx_xdp_%s", names[i]), 200);
+	path_mix_verdicts(path, 200);
 }
 
 /* The socket's ring also takes what its CPU redirects, at the same time. */

@@ -9,6 +9,7 @@
 
 #define SWIOTLB		"/sys/kernel/debug/swiotlb/io_tlb_"
 #define SWIOTLB_SLOT	2048
+#define WATCHDOG_MS	2000
 
 /* An argument that holds a path and a tier */
 #define TRIAL(kind, first)	((kind) * TIERS + (first))
@@ -142,15 +143,21 @@ static void failed_mapping(long first)
 
 static const unsigned int bursts[] = { 1, 15, 16, 17, 31, 32, 33, 64, 65, 513 };
 
-/* No later frame comes to push the last ones out, or to reclaim them. */
+/*
+ * No later frame comes to push the last ones out, or to reclaim them. Nor may
+ * that be left to the watchdog, which would make every round last its period.
+ */
 static void burst_then_silence(long kind)
 {
+	unsigned int prompt = 0;
 	struct counters *before;
 	struct path *path;
 
 	BED(.model = true);
 	path = path_open(kind);
 	for (unsigned int i = 0; i < ARRAY_SIZE(bursts); i++) {
+		__u64 start = now_ms();
+
 		context("a burst of %u", bursts[i]);
 		path_into_sink(path);
 		before = counters_read(&netif);
@@ -161,7 +168,9 @@ static void burst_then_silence(long kind)
 		CHECK_EQ(moved(before, "tx_xdp_purged"), 0);
 		CHECK_GE(moved(before, "tx_xdp_packets"),
 			 bursts[i] < 400 ? bursts[i] : 400);
+		prompt += now_ms() - start < WATCHDOG_MS * 3 / 4;
 	}
+	CHECK_GE(prompt, 3);
 }
 
 /* Each test run has a pool of its own, which cannot go while a page is out. */

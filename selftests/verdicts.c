@@ -71,25 +71,12 @@ static void lost(long index)
 
 static void all_in_one_poll(long unused)
 {
-	static const char * const names[] = {
-		"aborted", "drop", "pass", "tx", "redirect", "invalid"
-	};
-	struct counters *before;
 	struct path *path;
 
 	BED();
 	path = path_open(PATH_SAME_PORT);
 	path_gather(path);
-	path->stream->to = wire_listener_anywhere();
-	path->prog->job->verdict = XDP_ABORTED;
-	path->prog->job->rotate = ARRAY_SIZE(names);
-	before = counters_read(&netif);
-
-	path_offer(path, ARRAY_SIZE(names) * FRAMES);
-	stream_collect(path->stream, 3 * FRAMES);
-	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++)
-		WAIT_EQ(moved(before, "rx_xdp_%s", names[i]), FRAMES);
-	CHECK_EQ(verdicts_moved(before), ARRAY_SIZE(names) * FRAMES);
+	path_mix_verdicts(path, FRAMES);
 }
 
 static void redirect_without_map(long unused)

@@ -194,6 +194,24 @@ void path_offer(struct path *path, unsigned int count)
 	}
 }
 
+void path_mix_verdicts(struct path *path, unsigned int rounds)
+{
+	static const char * const names[] = {
+		"aborted", "drop", "pass", "tx", "redirect", "invalid"
+	};
+	struct counters *before = counters_read(&netif);
+
+	path->stream->to = wire_listener_anywhere();
+	path->prog->job->verdict = XDP_ABORTED;
+	path->prog->job->rotate = ARRAY_SIZE(names);
+	path_offer(path, ARRAY_SIZE(names) * rounds);
+
+	stream_collect(path->stream, 3 * rounds);
+	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++)
+		WAIT_EQ(moved(before, "rx_xdp_%s", names[i]), rounds);
+	CHECK_EQ(verdicts_moved(before), ARRAY_SIZE(names) * rounds);
+}
+
 void path_into_sink(struct path *path)
 {
 	path->prog->job->edit = false;

@@ -53,6 +53,12 @@ unsigned int path_buffer(const struct path *path);
 void path_offer(struct path *path, unsigned int count);
 
 /*
+ * Give each verdict in turn, an invalid one too, to @rounds frames that $NETIF
+ * receives. Each must be counted, and arrive if its verdict says so.
+ */
+void path_mix_verdicts(struct path *path, unsigned int rounds);
+
+/*
  * With the model: end what $NETIF sends in the checking sink, and have the
  * source feed the ingress until the program has seen all its frames.
  */

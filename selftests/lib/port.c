@@ -104,28 +104,17 @@ void port_set_up(const struct port *port, bool up)
 	port_set_flag(port, IFF_UP, up);
 }
 
-static int try_set_u32(const struct port *port, int attr, __u32 value)
+int port_try_mtu(const struct port *port, unsigned int mtu)
 {
 	struct nlmsghdr *request = link_request(RTM_SETLINK, 0, port->ifindex);
 
-	mnl_attr_put_u32(request, attr, value);
+	mnl_attr_put_u32(request, IFLA_MTU, mtu);
 	return try_change(request);
-}
-
-int port_try_mtu(const struct port *port, unsigned int mtu)
-{
-	return try_set_u32(port, IFLA_MTU, mtu);
 }
 
 void port_set_mtu(const struct port *port, unsigned int mtu)
 {
 	check_change(port_try_mtu(port, mtu), port, "set the MTU");
-}
-
-void port_move(const struct port *port, int netns_fd)
-{
-	check_change(try_set_u32(port, IFLA_NET_NS_FD, netns_fd), port,
-		     "change namespace");
 }
 
 void port_rename(struct port *port, const char *name)

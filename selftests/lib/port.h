@@ -45,8 +45,6 @@ int port_try_xdp(const struct port *port, int prog_fd);
 
 /* Add an IPv4 address in a /24 until the case ends. */
 void port_add_address(const struct port *port, const char *address);
-/* Move to the network namespace @netns_fd, which takes the port down. */
-void port_move(const struct port *port, int netns_fd);
 
 /* Hardware traffic classes (mqprio), which turn DCB on; 0 removes them. */
 int port_try_traffic_classes(const struct port *port, unsigned int count);

@@ -107,7 +107,7 @@ static bool receive_one(struct stream *stream, unsigned int timeout_ms)
 	if (!len)
 		return false;
 
-	/* A straggler. If it took the place of a frame, that shows as a loss. */
+	/* A straggler. If it took a frame's place, that shows as a loss. */
 	memcpy(&stamp, frame + MODEL_HEADERS, sizeof(stamp));
 	if (stamp.magic == MODEL_MAGIC && stamp.stream != stream->id &&
 	    stamp.check == model_stamp_check(&stamp))
