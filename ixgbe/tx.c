@@ -336,8 +336,8 @@ int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
 
 	/* The caller frees refused frames as if it were their Rx queue's NAPI,
 	 * unless this flag is set. In some kernels cpumap's thread clears it
-	 * before it flushes, and would race for the pool's lockless cache. A flag
-	 * that stays set costs only speed.
+	 * before it flushes, and would race for the pool's lockless cache.
+	 * A flag that stays set costs only speed.
 	 */
 	if (unlikely(sent < n) && in_task() && (current->flags & PF_KTHREAD))
 		xdp_set_return_frame_no_direct();
