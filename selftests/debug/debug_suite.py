@@ -78,7 +78,8 @@ def main() -> int:
 
     jobs = {b.name: suite.boot_job(b, kernel, module, programs) for b in boots}
     objects = module.parent / "obj"
-    return suite.run(_followed(jobs, partial(_coverage, boots, objects, choice.whole)))
+    whole = choice == plan.Choice("debug")
+    return suite.run(_followed(jobs, partial(_coverage, boots, objects, whole)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The data path, called in ways other than from a plain softirq. */
 #include <arpa/inet.h>
-#include <sys/syscall.h>
 
 #include "faults.h"
 
@@ -13,11 +12,6 @@
 
 #define TALLY(field)	LIVE(traffic.scatter->tally.field)
 
-static void unload_netconsole(void *unused)
-{
-	must(syscall(SYS_delete_module, "netconsole", 0), "unload netconsole");
-}
-
 /* netpoll polls with a budget of 0 when a late completion stops its queue. */
 static bool log_until_polled(void)
 {
@@ -28,18 +22,18 @@ static bool log_until_polled(void)
 
 static void netpoll(long unused)
 {
+	static const char module[] = "netconsole";
 	char target[96];
 
 	BED(.model = true, .queues = 1);
 	start_traffic(PLAIN_PROGRAM);
 	snprintf(target, sizeof(target),
 		 "netconsole=@198.19.0.1/%s,@198.19.0.3/", netif.name);
-	module_load("netconsole", target);
-	defer(unload_netconsole, &netif);
+	module_load(module, target);
 
 	bed_tx_lag(&netif, 30000);
 	WAIT_FOR(log_until_polled());
-	undo_now(&netif);
+	undo_now((void *)module);
 	finish_traffic();
 }
 

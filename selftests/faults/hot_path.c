@@ -177,7 +177,7 @@ void add_hot_path_cases(void)
 	ktap_add(empty_ring, 0, "hot_empty_ring");
 	ktap_add(skb_map, 0, "hot_skb_map");
 	ktap_add(zero_copy, FAULT_SLAB, "hot_zero_copy_skb");
-	ktap_add(zero_copy, FAULT_PAGE | FAULT_DMA_MAP | FAULT_DMA_SG,
-		 "hot_zero_copy_page");
+	ktap_add(zero_copy, FAULT_PAGE, "hot_zero_copy_page");
+	ktap_add(zero_copy, FAULT_DMA_MAP | FAULT_DMA_SG, "hot_zero_copy_map");
 	ktap_add(full_swiotlb, 0, "swiotlb_full");
 }

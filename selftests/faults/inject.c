@@ -2,12 +2,15 @@
 #include "inject.h"
 
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "lib/file.h"
 
-#define DEBUGFS		"/sys/kernel/debug/"
-#define FAIL_NTH	"/proc/thread-self/fail-nth"
+#define FAILSLAB	"/sys/kernel/debug/failslab/"
+#define FAIL_PAGE	"/sys/kernel/debug/fail_page_alloc/"
+#define FAIL_CALLS	"/sys/module/fail_calls/parameters/"
+#define THIS_THREAD	"/proc/thread-self/"
 /* The kernel counts this down with each failure. */
 #define TIMES		1000000000L
 /*
@@ -17,28 +20,14 @@
 #define SLAB_DEPTH	7
 #define PAGE_DEPTH	10
 
-static const struct injector {
-	const char *folder;
-	unsigned int faults;
-} injectors[] = {
-	{ "failslab", FAULT_SLAB },
-	{ "fail_page_alloc", FAULT_PAGE },
-	{ "fail_function",
-	  FAULT_POOL | FAULT_DMA_MAP | FAULT_DMA_SG | FAULT_DMA_ALLOC },
-};
+/* The selected allocator's settings; NULL if functions are selected. */
+static const char *allocator;
 
-static const struct function {
-	const char *name;
-	enum fault fault;
-	const char *result;
-} functions[] = {
-	{ "page_pool_alloc_pages", FAULT_POOL, "0" },
-	{ "dma_map_page_attrs", FAULT_DMA_MAP, "0xffffffffffffffff" },
-	{ "dma_map_sg_attrs", FAULT_DMA_SG, "0" },
-	{ "dma_alloc_attrs", FAULT_DMA_ALLOC, "0" },
-};
-
-static unsigned int selected;
+static void module_unload(void *module)
+{
+	must(syscall(SYS_delete_module, module, 0), "unload %s",
+	     (char *)module);
+}
 
 void module_load(const char *module, const char *parameter)
 {
@@ -51,12 +40,7 @@ void module_load(const char *module, const char *parameter)
 	must(waitpid(pid, &status, 0), "wait for modprobe");
 	if (status)
 		fail("modprobe %s failed", module);
-}
-
-static void set_text(const char *folder, const char *file, const char *text)
-{
-	must_succeed(file_try_write(text, DEBUGFS "%s/%s", folder, file),
-		     "write %s to %s/%s", text, folder, file);
+	defer(module_unload, (void *)module);
 }
 
 static void set(const char *folder, const char *file, unsigned long value)
@@ -64,7 +48,8 @@ static void set(const char *folder, const char *file, unsigned long value)
 	char text[32];
 
 	snprintf(text, sizeof(text), "%lu", value);
-	set_text(folder, file, text);
+	must_succeed(file_try_write(text, "%s%s", folder, file),
+		     "write %s to %s%s", text, folder, file);
 }
 
 static unsigned long section(const char *name)
@@ -77,7 +62,7 @@ static unsigned long section(const char *name)
 	return strtoul(text, NULL, 0);
 }
 
-/* An allocator that is not @wanted gets an empty range of callers. */
+/* One that is not @wanted gets an empty range of callers. */
 static void aim_at_driver(const char *folder, bool wanted, int depth)
 {
 	unsigned long start = section(".text"), end = section(".exit.text");
@@ -87,75 +72,67 @@ static void aim_at_driver(const char *folder, bool wanted, int depth)
 	set(folder, "require-end", wanted ? end : start);
 	set(folder, "stacktrace-depth", depth);
 	set(folder, "ignore-gfp-wait", 0);
-}
-
-static void add_function(const struct function *function)
-{
-	char folder[64];
-
-	snprintf(folder, sizeof(folder), "fail_function/%s", function->name);
-	set_text("fail_function", "inject", function->name);
-	set_text(folder, "retval", function->result);
+	set(folder, "verbose", 0);
+	set(folder, "times", TIMES);
 }
 
 static void disarm(void *unused)
 {
-	inject_nth_end();
+	inject_nth(0);
 	inject_percent(0);
-	set_text("fail_function", "inject", "\n");
 }
 
 void inject_select(unsigned int faults)
 {
-	if (access(DEBUGFS "fail_function", F_OK))
-		skip("needs the debug kernel");
-	if (access("/sys/module/injectable", F_OK))
-		module_load("injectable", NULL);
+	char parameter[32];
 
-	selected = faults;
-	defer(disarm, NULL);
-	for (int i = 0; i < ARRAY_SIZE(injectors); i++) {
-		set(injectors[i].folder, "verbose", 0);
-		set(injectors[i].folder, "times", TIMES);
+	if (access(FAILSLAB, F_OK))
+		skip("needs the debug kernel");
+
+	if (faults & FAULT_FUNCTIONS) {
+		CHECK_EQ(faults & ~FAULT_FUNCTIONS, 0);
+		allocator = NULL;
+		snprintf(parameter, sizeof(parameter), "functions=%u", faults);
+		module_load("fail_calls", parameter);
+		return;
 	}
-	aim_at_driver("failslab", faults & FAULT_SLAB, SLAB_DEPTH);
-	aim_at_driver("fail_page_alloc", faults & FAULT_PAGE, PAGE_DEPTH);
-	set("fail_page_alloc", "min-order", 0);
-	set("fail_page_alloc", "ignore-gfp-highmem", 0);
-	for (int i = 0; i < ARRAY_SIZE(functions); i++)
-		if (faults & functions[i].fault)
-			add_function(&functions[i]);
+
+	allocator = faults == FAULT_SLAB ? FAILSLAB : FAIL_PAGE;
+	aim_at_driver(FAILSLAB, faults == FAULT_SLAB, SLAB_DEPTH);
+	aim_at_driver(FAIL_PAGE, faults == FAULT_PAGE, PAGE_DEPTH);
+	set(FAIL_PAGE, "min-order", 0);
+	set(FAIL_PAGE, "ignore-gfp-highmem", 0);
+	defer(disarm, NULL);
 }
 
 void inject_percent(unsigned int percent)
 {
-	for (int i = 0; i < ARRAY_SIZE(injectors); i++)
-		if (selected & injectors[i].faults)
-			set(injectors[i].folder, "probability", percent);
+	if (allocator)
+		set(allocator, "probability", percent);
+	else
+		set(FAIL_CALLS, "percent", percent);
 }
 
 long inject_count(void)
 {
-	long count = 0;
-
-	for (int i = 0; i < ARRAY_SIZE(injectors); i++)
-		count += TIMES - file_number(DEBUGFS "%s/times",
-					     injectors[i].folder);
-	return count;
+	if (allocator)
+		return TIMES - file_number("%stimes", allocator);
+	return file_number(FAIL_CALLS "failed");
 }
 
 void inject_nth(unsigned int nth)
 {
-	char text[16];
-
-	snprintf(text, sizeof(text), "%u", nth);
-	must_succeed(file_try_write(text, FAIL_NTH), "write " FAIL_NTH);
+	if (allocator)
+		set(THIS_THREAD, "fail-nth", nth);
+	else
+		set(FAIL_CALLS, "nth", nth);
 }
 
 bool inject_nth_end(void)
 {
-	bool came = !file_number(FAIL_NTH);
+	long left = file_number(allocator ? THIS_THREAD "fail-nth" :
+					    FAIL_CALLS "nth");
 
 	inject_nth(0);
-	return came;
+	return !left;
 }

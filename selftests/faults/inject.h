@@ -8,13 +8,17 @@
 
 #include "lib/ktap.h"
 
+/* A case selects either functions or one allocator. */
 enum fault {
-	FAULT_SLAB	= BIT(0),
-	FAULT_PAGE	= BIT(1),
-	FAULT_POOL	= BIT(2),	/* page_pool_alloc_pages() */
-	FAULT_DMA_MAP	= BIT(3),
-	FAULT_DMA_SG	= BIT(4),
-	FAULT_DMA_ALLOC	= BIT(5),
+	/* In the order of the table in debug/fail_calls/ */
+	FAULT_POOL	= BIT(0),	/* page_pool_alloc_pages() */
+	FAULT_DMA_MAP	= BIT(1),
+	FAULT_DMA_SG	= BIT(2),
+	FAULT_DMA_ALLOC	= BIT(3),
+	FAULT_FUNCTIONS	= BIT(4) - 1,
+
+	FAULT_SLAB	= BIT(4),
+	FAULT_PAGE	= BIT(5),
 };
 
 /* Choose what may fail, for the rest of the case. Nothing fails yet. */
@@ -25,12 +29,12 @@ void inject_percent(unsigned int percent);
 /* How many have failed since inject_select() */
 long inject_count(void);
 
-/* Fail the @nth call that this thread makes from now on. */
+/* Fail the @nth call: this thread's of an allocator, anyone's of a function. */
 void inject_nth(unsigned int nth);
 /* Disarm that, and return whether the call came. */
 bool inject_nth_end(void);
 
-/* Load a module; @parameter may be NULL. */
+/* Load a module until the case ends, or until undo_now() of its name. */
 void module_load(const char *module, const char *parameter);
 
 #endif

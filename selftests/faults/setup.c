@@ -9,8 +9,6 @@
 #include "faults.h"
 
 #define RING		64
-#define ALLOCATIONS	(FAULT_SLAB | FAULT_DMA_ALLOC)
-
 #define SIDE		(&traffic.side[0])
 
 static void go_down(void)
@@ -120,22 +118,38 @@ static const struct operation {
 	/* Fail only so many, if a loop or a plain open makes the rest. */
 	unsigned int limit;
 } operations[] = {
-	{ "open", ALLOCATIONS, go_down, try_up },
+	{ "open", FAULT_SLAB, go_down, try_up },
+	{ "open_coherent", FAULT_DMA_ALLOC, go_down, try_up },
 	{ "open_pool", FAULT_POOL, go_down, try_up, .limit = 3 },
 	{ "open_map", FAULT_DMA_MAP, go_down, try_up, .limit = 3 },
-	{ "rings", ALLOCATIONS, NULL, try_rings, after_rings },
-	{ "queues", ALLOCATIONS, NULL, try_queues, after_queues, .limit = 16 },
-	{ "mtu", ALLOCATIONS | FAULT_POOL, NULL, try_mtu, after_mtu,
-	  .limit = 3 },
-	{ "page_pool", ALLOCATIONS, leave_our_path, try_our_path,
+	{ "rings", FAULT_SLAB, NULL, try_rings, after_rings },
+	{ "rings_coherent", FAULT_DMA_ALLOC, NULL, try_rings, after_rings },
+	{ "queues", FAULT_SLAB, NULL, try_queues, after_queues, .limit = 16 },
+	{ "mtu_pool", FAULT_POOL, NULL, try_mtu, after_mtu, .limit = 3 },
+	{ "page_pool", FAULT_SLAB, leave_our_path, try_our_path,
 	  after_our_path, .limit = 10 },
-	{ "attach", ALLOCATIONS, detach, try_attach, NULL, "xdp-rings",
+	{ "attach", FAULT_SLAB, detach, try_attach, NULL, "xdp-rings",
 	  .limit = 10 },
-	{ "socket", ALLOCATIONS, NULL, try_socket, after_socket },
+	{ "socket", FAULT_SLAB, NULL, try_socket, after_socket },
 	{ "socket_map", FAULT_DMA_MAP, NULL, try_socket, after_socket,
 	  .limit = 3 },
-	{ "probe", ALLOCATIONS, unbind, try_probe, after_probe },
+	{ "probe", FAULT_SLAB, unbind, try_probe, after_probe },
 };
+
+static bool has_msix(void)
+{
+	struct ethtool_channels channels = { ETHTOOL_GCHANNELS };
+
+	must_succeed(ethtool_try(&netif, &channels), "read the channels");
+	return channels.other_count;
+}
+
+/* Falling back to one vector is right, but the next round needs them all. */
+static void replace_vectors(void)
+{
+	leave_our_path();
+	after_our_path();
+}
 
 /* Returns whether the operation made as many as @nth calls. */
 static bool fail_once(const struct operation *operation, unsigned int nth,
@@ -148,6 +162,10 @@ static bool fail_once(const struct operation *operation, unsigned int nth,
 	if (operation->before)
 		operation->before();
 	ledger_watch();
+	/* The traffic's own calls would be counted too. */
+	if (operation->faults & FAULT_FUNCTIONS)
+		for_each_side()
+			feeder_set(side->model, NULL);
 	inject_nth(nth);
 	err = operation->try();
 	came = inject_nth_end();
@@ -160,6 +178,10 @@ static bool fail_once(const struct operation *operation, unsigned int nth,
 	if (operation->after)
 		operation->after();
 	ledger_balance();
+	if (operation->try == try_up)
+		CHECK(has_msix());
+	else if (!has_msix())
+		replace_vectors();
 	return came;
 }
 
@@ -170,8 +192,7 @@ static void sweep(long index)
 
 	BED(.model = true, .queues = 1, .ring = RING,
 	    .flags_off = operation->flags_off);
-	if (operation->try == try_queues)
-		cpus_needed(2);
+	cpus_needed(2);
 	inject_select(operation->faults);
 	start_traffic(PLAIN_PROGRAM);
 	while (fail_once(operation, failed + 1, &refused))

@@ -2,6 +2,7 @@
 #include "feeder.h"
 
 #include <sched.h>
+#include <sys/param.h>
 
 #include "lib/bed.h"
 
@@ -57,7 +58,7 @@ static void *feed(void *batches)
 		unsigned int waited = visit_cpus();
 
 		/* The other tasks get as long as the frames took. */
-		sleep_ms(NAP_MS + (waited < REST_MAX_MS ? waited : REST_MAX_MS));
+		sleep_ms(NAP_MS + MIN(waited, REST_MAX_MS));
 		for (int port = 0; port < MODEL_PORTS; port++)
 			top_up(port);
 		++*(__u32 *)batches;

@@ -249,10 +249,8 @@ static void step_socket(struct side *side)
 	}
 	options.queue = draw(queues_get(side->port));
 	options.copy = !draw(4);
-	options.send_only = !draw(4);
-	announce(side, "%s%s socket on queue %u",
-		 options.copy ? "copying" : "zero-copy",
-		 options.send_only ? " send-only" : "", options.queue);
+	announce(side, "%s socket on queue %u",
+		 options.copy ? "copying" : "zero-copy", options.queue);
 	if (port_state(side->port).mtu > SOCKET_MTU_MAX)
 		port_set_mtu(side->port, ETH_DATA_LEN);
 	port_set_up(side->port, true);

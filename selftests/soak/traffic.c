@@ -170,7 +170,7 @@ int traffic_try_socket(struct side *side, struct xsk_options options)
 	int err = xsk_try_open(&side->socket, side->port, options);
 	__u32 key = side - traffic.side;
 
-	if (err || options.send_only)
+	if (err)
 		return err;
 	traffic.scatter->socket_queue[key] = options.queue;
 	return bpf_map_update_elem(bpf_map__fd(map("sockets")), &key,
@@ -249,6 +249,6 @@ void traffic_drain(void)
 		check_frame(frame, len, "the stack");
 	}
 	for_each_side()
-		if (side->socket && !side->socket->options.send_only)
+		if (side->socket)
 			drain_socket(side->socket);
 }

@@ -17,7 +17,7 @@ HOME = cache.ROOT / "debug"
 TREE = HOME / "linux"
 INPUTS = cache.REPO / "selftests/debug"
 FRAGMENT = INPUTS / "kernel.config"
-INJECTABLE = INPUTS / "injectable"
+INJECTOR = INPUTS / "fail_calls"
 LOG = cache.ROOT / "logs" / "debug-kernel.log"
 OPTION = re.compile(r"^CONFIG_\w+=.*$", re.MULTILINE)
 UNSET = re.compile(r"^# (CONFIG_\w+) is not set$", re.MULTILINE)
@@ -60,13 +60,13 @@ def _configure() -> None:
 
 
 def _build() -> None:
-    cache.say("building the debug kernel: about 40 CPU minutes the first time")
+    cache.say("building the debug kernel, which takes long the first time")
     _configure()
     _make("bzImage", "modules")
     cache.remove(HOME / "lib")
     _make("modules_install")
-    extra = HOME / INJECTABLE.name
-    shutil.copytree(INJECTABLE, extra, dirs_exist_ok=True)
+    extra = HOME / INJECTOR.name
+    shutil.copytree(INJECTOR, extra, dirs_exist_ok=True)
     _make(f"M={extra}", "modules")
     _make(f"M={extra}", "modules_install")
     # The guest's copy of the modules must not follow this into the tree.
@@ -78,7 +78,7 @@ def get() -> kernels.Kernel:
     """The debug kernel, built first if its inputs have changed."""
     debian = kernels.get(SERIES)
     archive = kernels.archive(debian.image.parent)
-    inputs = [FRAGMENT, *sorted(INJECTABLE.iterdir())]
+    inputs = [FRAGMENT, *sorted(INJECTOR.iterdir())]
     wanted = cache.digest(path.read_bytes() for path in inputs)
     stamp = HOME / "built"
     with cache.lock("the debug kernel"):
