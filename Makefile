@@ -32,7 +32,7 @@ all: ## build build/<release>/ixgbe.ko for an installed kernel (the default)
 	@scripts/build-module.sh $(kbuild-options)
 
 clean: ## remove build/ (the download cache stays)
-	rm -rf build
+	rm -rf build .checkpatch-camelcase.*
 
 help: ## list the targets
 	@echo 'Targets:'
