@@ -28,6 +28,9 @@ static noinline void bulk_hold_release(struct bulk_tx *tx,
 {
 	u32 first = hold->first, count = hold->count;
 
+	if (hold->kind == BULK_HOLD_FRAMES || hold->kind == BULK_HOLD_XSK)
+		tx->awaited = true;
+
 	if (hold->kind == BULK_HOLD_FRAMES)
 		bulk_return_frames(&tx->frames[first], count, flags);
 	else if (hold->kind == BULK_HOLD_SG)

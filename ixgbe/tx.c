@@ -49,11 +49,12 @@ void ixb_txq_flush(struct ixb_txq *txq)
 	txq->unsent = 0;
 }
 
-void ixb_txq_reclaim(struct ixb_txq *txq)
+/* Releases what the hardware has sent, and returns how much that was. */
+struct ixgbe_queue_stats ixb_txq_reclaim(struct ixb_txq *txq)
 {
 	const struct ixb_span *done = NULL;
+	struct ixgbe_queue_stats sent = {};
 	u32 i = txq->span_tail;
-	u32 frames = 0, bytes = 0;
 
 	for (; i != txq->span_head; i = bulk_ring_add(i, 1, txq->count)) {
 		const struct ixb_span *span = &txq->spans[i];
@@ -63,20 +64,21 @@ void ixb_txq_reclaim(struct ixb_txq *txq)
 			break;
 
 		txq->used -= span->descs;
-		frames += span->frames;
-		bytes += span->bytes;
+		sent.packets += span->frames;
+		sent.bytes += span->bytes;
 		done = span;
 	}
 	if (!done)
-		return;
+		return sent;
 
 	/* Reuse no buffer before the write-back has been seen. */
 	dma_rmb();
 
 	txq->span_tail = i;
-	ixb_txq_count(txq, IXB_XDP_PACKETS, frames);
-	ixb_txq_count(txq, IXB_XDP_BYTES, bytes);
+	ixb_txq_count(txq, IXB_XDP_PACKETS, sent.packets);
+	ixb_txq_count(txq, IXB_XDP_BYTES, sent.bytes);
 	bulk_tx_release(&txq->tx, done->mark);
+	return sent;
 }
 
 /* Returns how many descriptors the next group may have. If @want would pass
@@ -348,14 +350,14 @@ int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
 /* Returns false if the socket may have more that the ring could take. */
 static noinline bool ixb_txq_send_xsk(struct ixb_txq *txq)
 {
-	struct ixgbe_ring_container *vector = &txq->ring->q_vector->tx;
-	u32 i, n, sent = 0;
+	u32 budget = txq->ring->q_vector->tx.work_limit;
+	u32 n, sent = 0;
 
 	/* A frame added after this is announced; one added before is seen. */
 	if (xsk_uses_need_wakeup(txq->xsk))
 		xsk_set_tx_need_wakeup(txq->xsk);
 
-	while (sent < vector->work_limit && ixb_txq_can_send(txq)) {
+	while (sent < budget && ixb_txq_can_send(txq)) {
 		n = bulk_tx_map_xsk(&txq->tx, txq->xsk,
 				    ixb_txq_room(txq, IXB_TX_RS_DISTANCE));
 		if (!n)
@@ -363,27 +365,32 @@ static noinline bool ixb_txq_send_xsk(struct ixb_txq *txq)
 
 		ixb_txq_put(txq, n, n);
 		sent += n;
-
-		/* Only a socket's frames drive adaptive moderation. The other
-		 * senders reclaim for themselves, and wait for no interrupt.
-		 */
-		vector->total_packets += n;
-		for (i = 0; i < n; i++)
-			vector->total_bytes += txq->tx.group.seg[i].len;
 	}
 
 	if (sent)
 		ixb_txq_flush(txq);
 
-	return sent < vector->work_limit;
+	return sent < budget;
 }
 
 static noinline bool ixb_txq_poll(struct ixb_txq *txq)
 {
+	struct ixgbe_ring_container *moderation = &txq->ring->q_vector->tx;
+	struct ixgbe_queue_stats sent;
 	bool done;
 
 	spin_lock(&txq->lock);
-	ixb_txq_reclaim(txq);
+	txq->tx.awaited = false;
+	sent = ixb_txq_reclaim(txq);
+
+	/* A ring busy with our own pages needs no interrupts, as its senders
+	 * reclaim for themselves. Keep it out of adaptive moderation.
+	 */
+	if (sent.packets < IXB_TX_RECLAIM || txq->tx.awaited) {
+		moderation->total_packets += sent.packets;
+		moderation->total_bytes += sent.bytes;
+	}
+
 	done = !txq->xsk || ixb_txq_send_xsk(txq);
 	spin_unlock(&txq->lock);
 

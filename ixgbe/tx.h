@@ -110,7 +110,7 @@ u32 ixb_tx_pages(struct ixb_txq *txq, struct page_pool *pp,
 		 const struct ixb_tx_page *pages, u32 n, bool flush);
 /* These also need the ring's lock. */
 void ixb_txq_flush(struct ixb_txq *txq);
-void ixb_txq_reclaim(struct ixb_txq *txq);
+struct ixgbe_queue_stats ixb_txq_reclaim(struct ixb_txq *txq);
 
 /* tx_ring.c */
 void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk);

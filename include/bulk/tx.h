@@ -101,6 +101,8 @@ struct bulk_hold;
  * @stats: the ring's counters, by enum bulk_tx_stat
  * @min_len: shorter frames are padded
  * @max_len: longer frames are refused
+ * @awaited: set when memory of a socket, or of a pool that may be small, has
+ *	been released; the driver clears it
  * @holds: ring of things to undo
  * @head: next entry of @holds to fill, free-running
  * @tail: oldest entry of @holds, free-running
@@ -120,6 +122,7 @@ struct bulk_tx {
 	u64_stats_t *stats;
 	u32 min_len;
 	u32 max_len;
+	bool awaited;
 
 	struct bulk_hold *holds;
 	u32 head;
