@@ -24,31 +24,31 @@ static void bulk_xsk_pad(struct bulk_tx *tx, struct bulk_seg *seg,
 u32 bulk_tx_map_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk, u32 room)
 {
 	struct bulk_seg *seg = tx->group.seg;
-	u32 n, retained = 0;
-	struct xdp_desc desc;
+	const struct xdp_desc *desc;
+	u32 i, n, retained = 0;
 
 	/* A descriptor cannot be handed back, so each must be paddable. */
-	room = min(room, bulk_bytes_room(&tx->copy.ring, BULK_COPY_ALIGN));
-
-	/* Not the batch call: in some kernels that overruns its own array when
-	 * sockets share the pool.
-	 */
-	for (n = 0; n < room && xsk_tx_peek_desc(xsk, &desc); n++, seg++) {
-		seg->len = desc.len;
-		if (unlikely(seg->len < tx->min_len)) {
-			bulk_xsk_pad(tx, seg,
-				     xsk_buff_raw_get_data(xsk, desc.addr));
-			continue;
-		}
-
-		seg->addr = xsk_buff_raw_get_dma(xsk, desc.addr);
-		xsk_buff_raw_dma_sync_for_device(xsk, seg->addr, seg->len);
-		retained++;
-	}
+	n = min(room, bulk_bytes_room(&tx->copy.ring, BULK_COPY_ALIGN));
 	if (!n)
 		return 0;
 
-	xsk_tx_release(xsk);
+	desc = compat_xsk_tx_take(xsk, &n, tx->xsk_descs);
+	if (!n)
+		return 0;
+
+	for (i = 0; i < n; i++, desc++, seg++) {
+		seg->len = desc->len;
+		if (unlikely(seg->len < tx->min_len)) {
+			bulk_xsk_pad(tx, seg,
+				     xsk_buff_raw_get_data(xsk, desc->addr));
+			continue;
+		}
+
+		seg->addr = xsk_buff_raw_get_dma(xsk, desc->addr);
+		xsk_buff_raw_dma_sync_for_device(xsk, seg->addr, seg->len);
+		retained++;
+	}
+
 	bulk_hold_add(tx, BULK_HOLD_XSK, xsk, 0, n);
 	u64_stats_add(&tx->stats[BULK_TX_RETAINED], retained);
 	return n;

@@ -112,6 +112,7 @@ struct bulk_hold;
  * @sg: buffers mapped through the DMA API
  * @copy: the copy tier's area
  * @group: the group mapped last
+ * @xsk_descs: room for a group of a socket's descriptors
  *
  * A group uses @bufs, @frames and @sg from the index of its first descriptor
  * on. It has no more of them than descriptors, so groups never overlap; the
@@ -134,6 +135,7 @@ struct bulk_tx {
 	struct bulk_copy copy;
 
 	struct bulk_group group;
+	struct xdp_desc xsk_descs[BULK_GROUP];
 };
 
 int bulk_tx_create(struct bulk_tx *tx, u32 ring_size, int node);

@@ -25,6 +25,29 @@ static inline void compat_xsk_sync_for_cpu(struct xdp_buff *xdp,
 #endif
 }
 
+/* Takes up to *@n descriptors that sockets want sent, and sets *@n. Where the
+ * batch call does not know its array's size, it overruns that when sockets
+ * share the pool; @spare is then used instead.
+ */
+static inline const struct xdp_desc *
+compat_xsk_tx_take(struct xsk_buff_pool *pool, u32 *n, struct xdp_desc *spare)
+{
+#ifdef HAVE_XSK_BATCH_BOUNDED
+	*n = xsk_tx_peek_release_desc_batch(pool, *n);
+	return pool->tx_descs;
+#else
+	u32 got = 0;
+
+	while (got < *n && xsk_tx_peek_desc(pool, &spare[got]))
+		got++;
+	if (got)
+		xsk_tx_release(pool);
+
+	*n = got;
+	return spare;
+#endif
+}
+
 #ifndef HAVE_SKB_FRAGS_INFO
 static inline void xdp_update_skb_frags_info(struct sk_buff *skb, u8 nr_frags,
 					     u32 size, u32 truesize, u32 flags)

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <net/xdp_sock_drv.h>
+
+static __maybe_unused u32 probe(struct xsk_buff_pool *pool)
+{
+	return pool->tx_descs_nentries;
+}
