@@ -8,6 +8,7 @@
 #define POLLS		20
 #define BOND		"kstbond"
 #define BOND_FILE	"/sys/class/net/" BOND "/bonding/"
+#define BYTE_LIMIT	"/sys/class/net/%s/queues/tx-0/byte_queue_limits/limit_max"
 #define CPU_ONLINE	"/sys/devices/system/cpu/cpu%ld/online"
 
 #define TALLY(field)	LIVE(traffic.scatter->tally.field)
@@ -31,8 +32,10 @@ static void netpoll(long unused)
 		 "netconsole=@198.19.0.1/%s,@198.19.0.3/", netif.name);
 	module_load(module, target);
 
-	bed_tx_lag(&netif, 30000);
+	file_override(0, BYTE_LIMIT, netif.name);
+	bed_tx_lag(&netif, 500000);
 	WAIT_FOR(log_until_polled());
+	bed_tx_lag(&netif, 0);
 	undo_now((void *)module);
 	finish_traffic();
 }
