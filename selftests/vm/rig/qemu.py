@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Build Debian's QEMU source with the 82599 model added."""
 
+import shutil
 from pathlib import Path
 
 from . import apt, cache, host, tools
 
 MODEL = cache.VM / "model"
+RACE_FIX = cache.VM / "mmio-race.cocci"
 DEVICES = (
     "Q35",
     "VTD",
@@ -70,8 +72,21 @@ def _add_model(model: dict[str, bytes]) -> None:
             (folder / name).write_bytes(text)
 
 
+def _fix_race() -> None:
+    """Patch the original, which is kept, so that a changed patch applies too."""
+    target = source() / "accel/tcg/cputlb.c"
+    original = cache.produce(
+        target.with_suffix(".original.c"),
+        lambda partial: shutil.copyfile(target, partial),
+    )
+    shutil.copyfile(original, target)
+    spatch = ["spatch", "--very-quiet", "--no-includes", "--in-place"]
+    tools.run([*spatch, "--sp-file", RACE_FIX, target], log=LOG)
+
+
 def _compile(model: dict[str, bytes], binary: Path) -> None:
     _add_model(model)
+    _fix_race()
     objects = HOME / "build"
     configured = objects / f"configured-{RECIPE}"
     if configured.exists():
@@ -100,7 +115,8 @@ def binary() -> Path:
         for path in sorted(MODEL.iterdir())
         if path.suffix in (".c", ".h", ".build")
     }
-    path = HOME / "bin" / cache.digest([RECIPE, *model, *model.values()])
+    inputs = cache.digest([RECIPE, RACE_FIX.read_bytes(), *model, *model.values()])
+    path = HOME / "bin" / inputs
     if not path.exists():
         with cache.lock("QEMU"):
             cache.produce(path, lambda partial: _compile(model, partial))

@@ -61,3 +61,8 @@ class Boot(unittest.TestCase):
         self.assertEqual(result.problems, ["the command ended with status 3"])
         self.assertEqual(result.output.split(), [str(n + 1) for n in range(2000)])
         self.assertEqual((result.out / "file").read_text(), "kept\n")
+
+    def test_mmio_survives_a_change_of_the_memory_map(self):
+        files = {"remap.py": Path(__file__).with_name("remap.py")}
+        result = self.boot("python3 /rig/remap.py", cpus=2, files=files)
+        self.assertEqual((result.problems, result.output.strip()), ([], "0 wrong"))
