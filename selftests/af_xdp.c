@@ -98,6 +98,26 @@ static void send_only(long unused)
 	stream_run(stream, 600);
 }
 
+/*
+ * The kernel asks for no wakeup for such a socket, so its Rx queue's poll has
+ * to serve its Tx ring. Without a program it has no Rx queue to point to.
+ */
+static void busy_poll(long with_program)
+{
+	struct xsk_options options;
+	struct xsk *xsk;
+
+	BED();
+	if (with_program)
+		prog_attach(&netif, XDP_PASS);
+	options = options_of(0);
+	options.send_only = !with_program;
+	xsk = xsk_open(&netif, options);
+	bed_settle();
+	socket_busy_poll(xsk->endpoint.fd, 64);
+	send_through(xsk, 300);
+}
+
 static void short_frames(long unused)
 {
 	struct endpoint *listener;
@@ -361,6 +381,8 @@ int main(int argc, char **argv)
 	ktap_add(receive, SMALL_CHUNKS, "receive_small_chunks");
 	ktap_add(transmit, SMALL_CHUNKS, "transmit");
 	ktap_add(send_only, 0, "send_only_without_program");
+	ktap_add(busy_poll, true, "busy_poll");
+	ktap_add(busy_poll, false, "busy_poll_without_program");
 	ktap_add(short_frames, 0, "short_frames");
 	ktap_add(other_verdicts, 0, "other_verdicts");
 	ktap_add(shared_ring, 0, "shared_ring");

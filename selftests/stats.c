@@ -4,6 +4,8 @@
 #include "lib/xsk.h"
 
 #define QUEUES_MAX	4
+/* NETDEV_A_NAPI_DEFER_HARD_IRQS, which came with lasting NAPI IDs */
+#define NAPI_SETTING	5
 
 struct totals {
 	struct rtnl_link_stats64 link;
@@ -292,6 +294,20 @@ static void queue_links(long unused)
 	check_links(1);
 }
 
+/* A busy-polling socket notes its queue's ID once. */
+static void napi_ids_last(long unused)
+{
+	__u64 id;
+
+	BED();
+	if (!netdev_napis(&netif)->row[0].has[NAPI_SETTING])
+		skip("the kernel cannot keep a NAPI's ID");
+	id = napi_of_queue(netdev_queues(&netif), NETDEV_QUEUE_TYPE_RX, 0);
+	bed_change_queues();
+	CHECK_EQ(napi_of_queue(netdev_queues(&netif), NETDEV_QUEUE_TYPE_RX, 0),
+		 id);
+}
+
 static unsigned int live_pools(void)
 {
 	struct netdev_rows *pools = netdev_page_pools(&netif);
@@ -340,6 +356,7 @@ int main(int argc, char **argv)
 	ktap_add(by_queue, false, "counters_by_queue");
 	ktap_add(by_queue, true, "qstats_by_queue");
 	ktap_add(queue_links, 0, "queue_links");
+	ktap_add(napi_ids_last, 0, "napi_ids_last");
 	ktap_add(page_pools, 0, "page_pools");
 	ktap_add(never_fall_on_restart, 0, "never_fall_on_restart");
 	return ktap_run(argc, argv);

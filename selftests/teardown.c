@@ -4,6 +4,7 @@
  * but none is damaged, traffic resumes, and every page comes back.
  */
 #include "lib/path.h"
+#include "lib/xsk.h"
 
 /* Long enough that the Tx rings are seldom empty */
 #define LAG_US		10000
@@ -241,12 +242,15 @@ static void parked_in_veth(long unused)
 	census_wait_for_dying_pools();
 }
 
-static void self_test_passes(long unused)
+/* The test's own ring has index 0, but must not take that queue's socket. */
+static void self_test_passes(long with_socket)
 {
 	struct path *path;
 
 	BED();
 	path = path_open(PATH_XDP_TX);
+	if (with_socket)
+		xsk_open(&netif, (struct xsk_options){ .queue = 0 });
 	CHECK_EQ(run_self_test(), 0);
 	bed_settle();
 	stream_run(path->stream, 600);
@@ -271,7 +275,8 @@ static void ring_extremes(long unused)
 
 int main(int argc, char **argv)
 {
-	ktap_add(self_test_passes, 0, "self_test_passes");
+	ktap_add(self_test_passes, false, "self_test_passes");
+	ktap_add(self_test_passes, true, "self_test_with_socket");
 	ktap_add(purged_is_counted, 0, "purged_is_counted");
 	ktap_add(parked_in_veth, 0, "parked_in_veth");
 	for (unsigned int i = 0; i < ARRAY_SIZE(stops); i++)

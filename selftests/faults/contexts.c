@@ -59,12 +59,6 @@ static void threaded_napi(long unused)
 	finish_traffic();
 }
 
-static void set_option(int fd, int name, int value)
-{
-	must(setsockopt(fd, SOL_SOCKET, name, &value, sizeof(value)),
-	     "set socket option %d", name);
-}
-
 static bool poll_busily(int fd, __u64 polls)
 {
 	char byte;
@@ -79,9 +73,7 @@ static void busy_poll_on(int fd)
 {
 	__u64 seen = TALLY(seen[0]);
 
-	set_option(fd, SO_BUSY_POLL, 200);
-	set_option(fd, SO_PREFER_BUSY_POLL, 1);
-	set_option(fd, SO_BUSY_POLL_BUDGET, BUSY_BUDGET);
+	socket_busy_poll(fd, BUSY_BUDGET);
 	/* So that the socket's calls, not interrupts, find the frames */
 	file_override(2, "/sys/class/net/%s/napi_defer_hard_irqs", netif.name);
 	file_override(20000000, "/sys/class/net/%s/gro_flush_timeout",

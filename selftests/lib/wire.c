@@ -267,3 +267,16 @@ void wire_probe(const struct port *from, const struct port *to)
 	undo_now(listener);
 	undo_now(sender);
 }
+
+static void set_option(int fd, int name, int value)
+{
+	must(setsockopt(fd, SOL_SOCKET, name, &value, sizeof(value)),
+	     "set socket option %d", name);
+}
+
+void socket_busy_poll(int fd, int budget)
+{
+	set_option(fd, SO_BUSY_POLL, 200);
+	set_option(fd, SO_PREFER_BUSY_POLL, 1);
+	set_option(fd, SO_BUSY_POLL_BUDGET, budget);
+}

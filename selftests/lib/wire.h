@@ -53,6 +53,9 @@ unsigned int receive_frame(struct endpoint *at, void *frame);
 /* The next frame to arrive must be this one. */
 void expect_frame(struct endpoint *at, const void *want, unsigned int len);
 
+/* Have the socket's system calls poll its queue, in place of interrupts. */
+void socket_busy_poll(int fd, int budget);
+
 /* Wait until the link is up and a frame has crossed from @from to @to. */
 void wire_probe(const struct port *from, const struct port *to);
 
