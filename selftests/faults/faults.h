@@ -15,5 +15,6 @@ void finish_traffic(void);
 void add_hot_path_cases(void);
 void add_setup_cases(void);
 void add_context_cases(void);
+void add_removal_cases(void);
 
 #endif

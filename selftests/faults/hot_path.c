@@ -155,7 +155,7 @@ static void full_swiotlb(long unused)
 	if (dma_mode_of(&netif) != DMA_BOUNCE ||
 	    file_number(SWIOTLB "nslabs") * SWIOTLB_SLOT >
 	    PORTS * RING_MAX * getpagesize() * 3 / 4)
-		skip("needs swiotlb=12288,force or less");
+		skip("needs swiotlb=8192,force or less");
 	start_traffic(PLAIN_PROGRAM);
 	for (int i = 0; i < PORTS; i++)
 		before[i] = counters_read(traffic.side[i].port);

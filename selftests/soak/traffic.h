@@ -29,7 +29,7 @@ struct traffic {
 	struct scatter *scatter;
 	const struct port *veth_end;	/* the one that receives */
 	__u64 sent;			/* by the guest's own sockets */
-	__u64 abandoned;		/* of those, in a socket that closed */
+	__u64 abandoned;		/* in a closed socket or a lost port */
 };
 
 extern struct traffic traffic;
