@@ -88,6 +88,21 @@ void ixb_rx_free(struct ixgbe_ring *ring)
 	kvfree(rxq);
 }
 
+/* The self-test leaves each page in its slot, so after one lap even the slot
+ * that is not armed has one. Leaves just that page for the caller to free.
+ */
+void ixb_rx_clean_test_ring(struct ixgbe_ring *ring)
+{
+	u16 spare = ring->next_to_alloc;
+
+	if (!ring->rx_buffer_info || !ring->rx_buffer_info[spare].page)
+		return;
+
+	ixgbe_clean_rx_ring(ring);
+	ring->next_to_clean = spare;
+	ring->next_to_alloc = bulk_ring_add(spare, 1, ring->count);
+}
+
 static void ixb_rx_edit_srrctl(struct ixgbe_ring *ring, u32 mask, u32 value)
 {
 	struct ixgbe_hw *hw = &ring->q_vector->adapter->hw;

@@ -48,6 +48,7 @@ void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 /* rx_ring.c, rx.c */
 int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring);
 void ixb_rx_free(struct ixgbe_ring *ring);
+void ixb_rx_clean_test_ring(struct ixgbe_ring *ring);
 u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl);
 void ixb_rx_start(struct ixgbe_ring *ring);
 void ixb_rx_purge(struct ixgbe_ring *ring);

@@ -3,6 +3,7 @@
 //
 // seam: ixgbe_main.c 1 ixb_probe(
 // seam: ixgbe_main.c 1 ixb_open_prepare(
+// seam: ixgbe_main.c 1 spin_lock_init(&adapter->vfs_lock) if vfs_lock
 // seam: ixgbe_main.c 1 ixb_open_failed(
 // seam: ixgbe_main.c 1 ixgbe_disable_rx(
 // seam: ixgbe_main.c 1 ixb_up(
@@ -10,6 +11,18 @@
 // seam: ixgbe_lib.c 1 ixb_wants_xdp_rings(
 // seam: ixgbe_lib.c 1 ixb_rings_created(
 // seam: ixgbe_lib.c 1 ixb_rings_going(
+
+@ has_vfs_lock @
+expression adapter;
+@@
+ spin_lock_init(&adapter->vfs_lock);
+
+// A probe that fails in ixgbe_sw_init() takes this lock before it is set up.
+@ depends on has_vfs_lock @
+expression err, adapter, info;
+@@
++spin_lock_init(&adapter->vfs_lock);
+ err = ixgbe_sw_init(adapter, info);
 
 @@
 expression err, adapter, info;

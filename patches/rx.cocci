@@ -8,6 +8,7 @@
 // seam: ixgbe_main.c 1 ixb_rx_purge(
 // seam: ixgbe_main.c 1 ixb_rx_poll(
 // seam: ixgbe_main.c 1 ixb_stock_verdict(
+// seam: ixgbe_ethtool.c 1 ixb_rx_clean_test_ring(
 
 @@
 identifier adapter, ring;
@@ -28,6 +29,12 @@ identifier ring;
 +	ixb_rx_free(ring);
 	...
  }
+
+@@
+expression adapter;
+@@
++ixb_rx_clean_test_ring(&adapter->test_rx_ring);
+ ixgbe_free_rx_resources(&adapter->test_rx_ring);
 
 @@
 identifier adapter, ring, rxdctl;

@@ -26,17 +26,10 @@ static void mtu(void)
 	port_set_mtu(&netif, port_state(&netif).mtu - 1);
 }
 
-/* The stock driver's loopback test leaves one page of its Rx ring mapped. */
-static unsigned int run_self_test(void)
-{
-	census_excuse_iommu(getpagesize());
-	return ethtool_self_test(&netif);
-}
-
 /* The loopback part receives whatever else arrives, so it may well fail. */
 static void self_test(void)
 {
-	run_self_test();
+	ethtool_self_test(&netif);
 }
 
 static void data_path(void)
@@ -251,7 +244,7 @@ static void self_test_passes(long with_socket)
 	path = path_open(PATH_XDP_TX);
 	if (with_socket)
 		xsk_open(&netif, (struct xsk_options){ .queue = 0 });
-	CHECK_EQ(run_self_test(), 0);
+	CHECK_EQ(ethtool_self_test(&netif), 0);
 	bed_settle();
 	stream_run(path->stream, 600);
 }

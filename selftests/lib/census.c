@@ -5,7 +5,6 @@
 
 static struct bpf_object *object;
 static struct page_census *census;
-static long long iommu_excused;
 
 void census_start(void)
 {
@@ -23,11 +22,6 @@ void census_start(void)
 struct page_census census_read(void)
 {
 	return census ? *census : (struct page_census){};
-}
-
-void census_excuse_iommu(unsigned int bytes)
-{
-	iommu_excused += bytes;
 }
 
 /* The kernel drops an event that interrupts the same program on its CPU. */
@@ -53,7 +47,7 @@ static bool nothing_is_held(void)
 
 	return !now.pools_alive &&
 	       now.pages_held <= missed_by("release_page") &&
-	       (now.iommu_bytes <= iommu_excused || missed_by("iommu_map") ||
+	       (now.iommu_bytes <= 0 || missed_by("iommu_map") ||
 		missed_by("iommu_unmap"));
 }
 

@@ -15,9 +15,6 @@ void census_start(void);
 /* All zeroes unless counting. */
 struct page_census census_read(void);
 
-/* Do not count up to so many bytes of IOMMU mappings as leaked. */
-void census_excuse_iommu(unsigned int bytes);
-
 /* Wait until no destroyed pool is short of a page. */
 void census_wait_for_dying_pools(void);
 /* Wait until all that was taken since the start has been given back. */
