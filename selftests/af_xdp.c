@@ -9,6 +9,7 @@
 #define COPY		BIT(0)
 #define SMALL_CHUNKS	BIT(1)
 #define STOCK_PATH	BIT(2)
+#define NO_WAKEUP	BIT(3)
 
 static struct xsk_options options_of(long variant)
 {
@@ -16,6 +17,7 @@ static struct xsk_options options_of(long variant)
 		.queue = queues_get(&netif) - 1,
 		.chunk_size = variant & SMALL_CHUNKS ? 2048 : 4096,
 		.copy = variant & COPY,
+		.no_wakeup = variant & NO_WAKEUP,
 	};
 }
 
@@ -213,7 +215,7 @@ static void reader_is_slow(long unused)
 }
 
 /* The queue stands still without chunks, and goes on when it gets some. */
-static void fill_ring_runs_dry(long unused)
+static void fill_ring_runs_dry(long variant)
 {
 	const char *lost = "rx_@(no_dma_resources|missed_errors)";
 	unsigned int total = XSK_RX_CHUNKS + 32;
@@ -221,7 +223,7 @@ static void fill_ring_runs_dry(long unused)
 	struct receiver r;
 
 	BED();
-	r = open_receiver(options_of(0));
+	r = open_receiver(options_of(variant));
 	before = counters_read(&netif);
 	r.xsk->keep_chunks = true;
 	stream_run(r.stream, XSK_RX_CHUNKS - 32);
@@ -230,6 +232,30 @@ static void fill_ring_runs_dry(long unused)
 
 	xsk_return_chunks(r.xsk);
 	WAIT_FOR(accounts_for(&r, sum_moved(before, lost), total));
+	stream_run(r.stream, FRAMES);
+}
+
+/* Only rx-all lets in a frame that is longer than a chunk. */
+static void discards_are_counted(long unused)
+{
+	struct counters *before;
+	struct receiver r;
+
+	BED(.model = true);
+	r = open_receiver(options_of(0));
+	before = counters_read(&netif);
+	model_start(model_of(&netif), &(struct model_source){
+		.count = 64, .errors = MODEL_ERR_FRAME, .error_every = 1,
+	});
+	WAIT_EQ(moved(before, "rx_bad_frame"), 64);
+
+	feature_override(&netif, "rx-all", true);
+	steer_to(r.xsk);
+	model_start(model_of(&netif), &(struct model_source){
+		.count = 32, .len = 8000,
+	});
+	WAIT_EQ(moved(before, "rx_too_long"), 32);
+	CHECK_EQ(moved(before, "rx_bad_frame"), 64);
 	stream_run(r.stream, FRAMES);
 }
 
@@ -388,6 +414,8 @@ int main(int argc, char **argv)
 	ktap_add(shared_ring, 0, "shared_ring");
 	ktap_add(reader_is_slow, 0, "reader_is_slow");
 	ktap_add(fill_ring_runs_dry, 0, "fill_ring_runs_dry");
+	ktap_add(fill_ring_runs_dry, NO_WAKEUP, "fill_ring_without_wakeup");
+	ktap_add(discards_are_counted, 0, "discards_are_counted");
 	ktap_add(bind_and_close_under_traffic, 0, "bind_under_traffic");
 	ktap_add(attach_and_detach_while_bound, 0, "bound_attach_and_detach");
 	ktap_add(chunk_too_small, 512, "too_long_for_headroom");

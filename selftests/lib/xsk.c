@@ -121,7 +121,7 @@ static int try_bind(struct xsk *xsk)
 		.rx_size = options->rx_ring ?: 2 * RX_CHUNKS,
 		.tx_size = TX_CHUNKS,
 		.libxdp_flags = XSK_LIBXDP_FLAGS__INHIBIT_PROG_LOAD,
-		.bind_flags = XDP_USE_NEED_WAKEUP |
+		.bind_flags = (options->no_wakeup ? 0 : XDP_USE_NEED_WAKEUP) |
 			      (options->copy ? XDP_COPY : XDP_ZEROCOPY),
 	};
 	int err;

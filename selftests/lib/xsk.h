@@ -16,6 +16,7 @@ struct xsk_options {
 	unsigned int rx_ring;		/* [more than there are chunks] */
 	size_t memory;			/* [what the rings can use] */
 	bool copy;			/* [zero-copy] */
+	bool no_wakeup;			/* without XDP_USE_NEED_WAKEUP */
 	bool send_only;			/* no Rx ring, nothing to fill */
 };
 

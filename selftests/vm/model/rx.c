@@ -225,8 +225,10 @@ static bool admit(struct nic *n, struct packet *p)
 		return false;
 	}
 	if (!filter_fits(n, p)) {
-		n->count.rx_oversize++;
 		stats_add(n, ROC, 1);
+		if (reg(n, FCTRL) & FCTRL_STORE_BAD)
+			return true;
+		n->count.rx_oversize++;
 		return false;
 	}
 	return true;
