@@ -75,10 +75,11 @@ def _add_model(model: dict[str, bytes]) -> None:
 def _fix_race() -> None:
     """Patch the original, which is kept, so that a changed patch applies too."""
     target = source() / "accel/tcg/cputlb.c"
-    original = cache.produce(
-        target.with_suffix(".original.c"),
-        lambda partial: shutil.copyfile(target, partial),
-    )
+
+    def keep(partial: Path) -> None:
+        shutil.copyfile(target, partial)
+
+    original = cache.produce(target.with_suffix(".original.c"), keep)
     shutil.copyfile(original, target)
     spatch = ["spatch", "--very-quiet", "--no-includes", "--in-place"]
     tools.run([*spatch, "--sp-file", RACE_FIX, target], log=LOG)
