@@ -77,7 +77,8 @@ def main() -> int:
         if not (ours := [one for one in chosen if series in one.kernels]):
             continue
         kernel = kernels.get(series)
-        suites.kernel_tests(kernel)
+        for one in ours:
+            suites.kernel_tests(kernel, one.group)
         if "bulk" in drivers:
             build.module(kernel)
         reports = _run(kernel, drivers, ours)

@@ -42,6 +42,8 @@ SUITES = (
     _net("napi_id.py", "config"),
     _net("napi_threaded.py", "config"),
     _net("hw/irq.py", "config"),
+    # 6.12's own csum.py cannot start: see expected.toml.
+    Suite("csum-7.3", "drivers-net.sh hw/csum.py", "newer", ("6.12",)),
     Suite("xskxceiver-drv", "xskxceiver.sh drv", "xsk"),
     Suite("xskxceiver-zc", "xskxceiver.sh zc", "xsk"),
     Suite("xdp_features", "xdp-features.sh", "tools"),
@@ -52,9 +54,11 @@ SUITES = (
 )
 
 
-def kernel_tests(kernel: Kernel) -> Path:
-    """The kernel's own selftests, built from its source package."""
+def kernel_tests(kernel: Kernel, group: str) -> Path:
+    """The kernel's selftests that a group runs, built from the source package."""
     script = HOME / "build.sh"
+    if group == "newer":
+        kernel = kernels.get(KERNELS[0])
 
     def fill(folder: Path) -> None:
         cache.say(f"building the selftests of Linux {kernel.release}")
@@ -88,7 +92,7 @@ def run(kernel: Kernel, driver: str, group: Sequence[Suite]) -> suite.Report:
             files={
                 "selftests": build.SELFTESTS,
                 "guest": HOME / "guest",
-                "kernel": kernel_tests(kernel),
+                "kernel": kernel_tests(kernel, group[0].group),
             },
             icount=True,
             qemu_args=CLOCK,
