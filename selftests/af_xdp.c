@@ -214,6 +214,21 @@ static void reader_is_slow(long unused)
 	stream_run(r.stream, 600);
 }
 
+/* How often the Rx softirq has run, on all CPUs together */
+static unsigned long rx_softirqs(void)
+{
+	static char text[1 << 16];
+	unsigned long total = 0;
+	char *next;
+
+	must_succeed(file_try_read(text, sizeof(text), "/proc/softirqs"),
+		     "read /proc/softirqs");
+	next = strstr(text, "NET_RX:") + strlen("NET_RX:");
+	while (*next == ' ')
+		total += strtoul(next, &next, 10);
+	return total;
+}
+
 /* The queue stands still without chunks, and goes on when it gets some. */
 static void fill_ring_runs_dry(long variant)
 {
@@ -229,6 +244,13 @@ static void fill_ring_runs_dry(long variant)
 	stream_run(r.stream, XSK_RX_CHUNKS - 32);
 	stream_send(r.stream, 64);
 	WAIT_FOR(moved(before, "rx_pkts_nic") >= r.stream->received + 16);
+
+	/* Such a socket need not say when it has chunks: the driver looks. */
+	if (variant & NO_WAKEUP) {
+		unsigned long start = rx_softirqs();
+
+		WAIT_FOR(rx_softirqs() > start + 1000);
+	}
 
 	xsk_return_chunks(r.xsk);
 	WAIT_FOR(accounts_for(&r, sum_moved(before, lost), total));
