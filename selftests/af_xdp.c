@@ -108,6 +108,7 @@ static void busy_poll(long with_program)
 {
 	struct xsk_options options;
 	struct xsk *xsk;
+	__u64 start;
 
 	BED();
 	if (with_program)
@@ -117,7 +118,10 @@ static void busy_poll(long with_program)
 	xsk = xsk_open(&netif, options);
 	bed_settle();
 	socket_busy_poll(xsk->endpoint.fd, 64);
-	send_through(xsk, 300);
+	start = now_ms();
+	send_through(xsk, FRAMES);
+	/* The watchdog's interrupts alone would send 64 frames every 2 s. */
+	CHECK_LE(now_ms() - start, FRAMES / 64 * 2000);
 }
 
 static void short_frames(long unused)
