@@ -88,19 +88,24 @@ void ixb_rx_free(struct ixgbe_ring *ring)
 	kvfree(rxq);
 }
 
-/* The self-test leaves each page in its slot, so after one lap even the slot
- * that is not armed has one. Leaves just that page for the caller to free.
+/* The self-test leaves each page in its slot, so a slot that is not armed can
+ * have one too. Frees them all, and leaves the ring empty.
  */
 void ixb_rx_clean_test_ring(struct ixgbe_ring *ring)
 {
-	u16 spare = ring->next_to_alloc;
+	u16 i;
 
-	if (!ring->rx_buffer_info || !ring->rx_buffer_info[spare].page)
+	if (!ring->rx_buffer_info)
 		return;
 
-	ixgbe_clean_rx_ring(ring);
-	ring->next_to_clean = spare;
-	ring->next_to_alloc = bulk_ring_add(spare, 1, ring->count);
+	for (i = 0; i < ring->count; i++) {
+		if (!ring->rx_buffer_info[i].page)
+			continue;
+
+		ring->next_to_clean = i;
+		ring->next_to_alloc = bulk_ring_add(i, 1, ring->count);
+		ixgbe_clean_rx_ring(ring);
+	}
 }
 
 static void ixb_rx_edit_srrctl(struct ixgbe_ring *ring, u32 mask, u32 value)

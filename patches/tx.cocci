@@ -10,6 +10,7 @@
 // seam: ixgbe_main.c 1 ixb_xdp_xmit
 // seam: ixgbe_main.c 1 ixb_stock_xmit(
 // seam: ixgbe_main.c 1 ixb_stock_flush(
+// seam: ixgbe_ethtool.c 1 next_to_clean = tx_ntc
 
 @@
 identifier ring;
@@ -95,4 +96,16 @@ identifier ring;
 +	if (ring->bulk_tx)
 +		return ixb_stock_flush(ring);
 	...
+ }
+
+// The self-test gives up at the first frame that is not sent. Without a record
+// of how far it came, the frames before that one are freed a second time.
+@@
+identifier desc;
+@@
+ ixgbe_clean_test_rings(...) {
+	<...
+	desc = IXGBE_TX_DESC(tx_ring, tx_ntc);
++	tx_ring->next_to_clean = tx_ntc;
+	...>
  }
