@@ -78,7 +78,7 @@ def main() -> int:
             continue
         kernel = kernels.get(series)
         for one in ours:
-            suites.kernel_tests(kernel, one.group)
+            suites.kernel_tests(kernel, one)
         if "bulk" in drivers:
             build.module(kernel)
         reports = _run(kernel, drivers, ours)

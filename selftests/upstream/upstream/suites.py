@@ -24,6 +24,8 @@ class Suite:
     command: str  # a script in guest/, and its arguments
     group: str
     kernels: Sequence[str] = ("7.3",)
+    # The series whose selftests its group runs, if not the booted kernel's
+    source: str | None = None
 
 
 def _net(name: str, group: str, series: Sequence[str] = ("7.3",)) -> Suite:
@@ -43,7 +45,7 @@ SUITES = (
     _net("napi_threaded.py", "config"),
     _net("hw/irq.py", "config"),
     # 6.12's own csum.py cannot start: see expected.toml.
-    Suite("csum-7.3", "drivers-net.sh hw/csum.py", "newer", ("6.12",)),
+    Suite("csum-7.3", "drivers-net.sh hw/csum.py", "newer", ("6.12",), "7.3"),
     Suite("xskxceiver-drv", "xskxceiver.sh drv", "xsk"),
     Suite("xskxceiver-zc", "xskxceiver.sh zc", "xsk"),
     Suite("xdp_features", "xdp-features.sh", "tools"),
@@ -54,11 +56,10 @@ SUITES = (
 )
 
 
-def kernel_tests(kernel: Kernel, group: str) -> Path:
-    """The kernel's selftests that a group runs, built from the source package."""
+def kernel_tests(booted: Kernel, one: Suite) -> Path:
+    """The kernel's selftests that a suite runs, built from the source package."""
     script = HOME / "build.sh"
-    if group == "newer":
-        kernel = kernels.get(KERNELS[0])
+    kernel = kernels.get(one.source) if one.source else booted
 
     def fill(folder: Path) -> None:
         cache.say(f"building the selftests of Linux {kernel.release}")
@@ -92,7 +93,7 @@ def run(kernel: Kernel, driver: str, group: Sequence[Suite]) -> suite.Report:
             files={
                 "selftests": build.SELFTESTS,
                 "guest": HOME / "guest",
-                "kernel": kernel_tests(kernel, group[0].group),
+                "kernel": kernel_tests(kernel, group[0]),
             },
             icount=True,
             qemu_args=CLOCK,
