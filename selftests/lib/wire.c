@@ -165,10 +165,10 @@ static void raw_close(void *arg)
 	free(self);
 }
 
-static void raw_option(struct endpoint *self, int level, int name, int value)
+static void set_option(int fd, int level, int name, int value)
 {
-	must(setsockopt(self->fd, level, name, &value, sizeof(value)),
-	     "set option %d of a raw socket", name);
+	must(setsockopt(fd, level, name, &value, sizeof(value)),
+	     "set socket option %d", name);
 }
 
 /* With @protocol 0 the socket receives nothing. */
@@ -187,11 +187,11 @@ static struct endpoint *raw_open(const struct port *port, __u16 protocol)
 	must(self->fd, "open a raw socket");
 	defer(raw_close, self);
 
-	raw_option(self, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BUFFER);
-	raw_option(self, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BUFFER);
-	raw_option(self, SOL_PACKET, PACKET_QDISC_BYPASS, 1);
-	raw_option(self, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
-	raw_option(self, SOL_PACKET, PACKET_AUXDATA, 1);
+	set_option(self->fd, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BUFFER);
+	set_option(self->fd, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BUFFER);
+	set_option(self->fd, SOL_PACKET, PACKET_QDISC_BYPASS, 1);
+	set_option(self->fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
+	set_option(self->fd, SOL_PACKET, PACKET_AUXDATA, 1);
 	must(bind(self->fd, (void *)&address, sizeof(address)),
 	     "bind a raw socket to %s", port->name);
 	return self;
@@ -268,15 +268,9 @@ void wire_probe(const struct port *from, const struct port *to)
 	undo_now(sender);
 }
 
-static void set_option(int fd, int name, int value)
-{
-	must(setsockopt(fd, SOL_SOCKET, name, &value, sizeof(value)),
-	     "set socket option %d", name);
-}
-
 void socket_busy_poll(int fd, int budget)
 {
-	set_option(fd, SO_BUSY_POLL, 200);
-	set_option(fd, SO_PREFER_BUSY_POLL, 1);
-	set_option(fd, SO_BUSY_POLL_BUDGET, budget);
+	set_option(fd, SOL_SOCKET, SO_BUSY_POLL, 200);
+	set_option(fd, SOL_SOCKET, SO_PREFER_BUSY_POLL, 1);
+	set_option(fd, SOL_SOCKET, SO_BUSY_POLL_BUDGET, budget);
 }
