@@ -7,7 +7,11 @@ from pathlib import Path
 from . import apt, cache, host, tools
 
 MODEL = cache.VM / "model"
-RACE_FIX = cache.VM / "mmio-race.cocci"
+# Files of QEMU that have a race between its CPUs, and the patch for each.
+FIXES = {
+    "accel/tcg/cputlb.c": cache.VM / "qemu-fixes/mmio-race.cocci",
+    "target/i386/tcg/excp_helper.c": cache.VM / "qemu-fixes/stale-int3.cocci",
+}
 DEVICES = (
     "Q35",
     "VTD",
@@ -72,9 +76,8 @@ def _add_model(model: dict[str, bytes]) -> None:
             (folder / name).write_bytes(text)
 
 
-def _fix_race() -> None:
+def _fix(target: Path, patch: Path) -> None:
     """Patch the original, which is kept, so that a changed patch applies too."""
-    target = source() / "accel/tcg/cputlb.c"
 
     def keep(partial: Path) -> None:
         shutil.copyfile(target, partial)
@@ -82,12 +85,13 @@ def _fix_race() -> None:
     original = cache.produce(target.with_suffix(".original.c"), keep)
     shutil.copyfile(original, target)
     spatch = ["spatch", "--very-quiet", "--no-includes", "--in-place"]
-    tools.run([*spatch, "--sp-file", RACE_FIX, target], log=LOG)
+    tools.run([*spatch, "--sp-file", patch, target], log=LOG)
 
 
 def _compile(model: dict[str, bytes], binary: Path) -> None:
     _add_model(model)
-    _fix_race()
+    for name, patch in FIXES.items():
+        _fix(source() / name, patch)
     objects = HOME / "build"
     configured = objects / f"configured-{RECIPE}"
     if configured.exists():
@@ -116,7 +120,8 @@ def binary() -> Path:
         for path in sorted(MODEL.iterdir())
         if path.suffix in (".c", ".h", ".build")
     }
-    inputs = cache.digest([RECIPE, RACE_FIX.read_bytes(), *model, *model.values()])
+    fixes = [patch.read_bytes() for patch in FIXES.values()]
+    inputs = cache.digest([RECIPE, *fixes, *model, *model.values()])
     path = HOME / "bin" / inputs
     if not path.exists():
         with cache.lock("QEMU"):

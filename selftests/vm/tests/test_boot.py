@@ -66,3 +66,9 @@ class Boot(unittest.TestCase):
         files = {"remap.py": Path(__file__).with_name("remap.py")}
         result = self.boot("python3 /rig/remap.py", cpus=2, files=files)
         self.assertEqual((result.problems, result.output.strip()), ([], "0 wrong"))
+
+    def test_removed_breakpoint_does_not_trap(self):
+        source, program = Path(__file__).with_name("repatch.c"), self.folder / "p"
+        tools.run(["gcc", "-O2", "-Wall", "-Werror", "-o", program, source])
+        result = self.boot("/rig/repatch", cpus=2, files={"repatch": program})
+        self.assertEqual((result.problems, result.output.strip()), ([], "0 stale"))
