@@ -43,6 +43,7 @@ int main(int argc, char **argv)
 	add_hot_path_cases();
 	add_context_cases();
 	add_removal_cases();
+	add_self_test_cases();
 	add_setup_cases();
 	return ktap_run(argc, argv);
 }

@@ -16,5 +16,6 @@ void add_hot_path_cases(void);
 void add_setup_cases(void);
 void add_context_cases(void);
 void add_removal_cases(void);
+void add_self_test_cases(void);
 
 #endif

@@ -16,7 +16,8 @@ struct ctl {
 
 static int set_knob(struct nic *n, u32 knob, u32 value)
 {
-	bool is_number = knob == MODEL_TX_LAG_US || knob == MODEL_PROVOKE;
+	bool is_number = knob == MODEL_TX_LAG_US || knob == MODEL_PROVOKE ||
+			 knob == MODEL_TX_STALL_IN;
 
 	if (knob >= MODEL_KNOBS || (value > 1 && !is_number))
 		return -EINVAL;

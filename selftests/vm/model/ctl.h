@@ -93,6 +93,7 @@ enum model_knob {
 	MODEL_LINK_LOST,	/* 1: this port's link is down */
 	MODEL_REMOVED,		/* 1: reads give all ones; no DMA, no IRQ */
 	MODEL_PROVOKE,		/* bits of violations that do not fail a run */
+	MODEL_TX_STALL_IN,	/* set MODEL_TX_STALL after so many frames */
 	MODEL_KNOBS
 };
 

@@ -124,6 +124,11 @@ static void run(struct nic *n, struct tx_queue *q, s64 now, bool late)
 			report(n, q, last);
 			reported = true;
 		}
+		if (n->knob[MODEL_TX_STALL_IN] &&
+		    !--n->knob[MODEL_TX_STALL_IN]) {
+			n->knob[MODEL_TX_STALL] = 1;
+			break;
+		}
 	}
 	if (reported)
 		irq_queue(n, r);
