@@ -13,6 +13,10 @@ const char * const bulk_flags[] = {
 	"xdp-redirect-bulk", NULL
 };
 
+const char * const opt_in_flags[] = {
+	"dma-share-cards", "xdp-whole-pages", NULL
+};
+
 static const int tunables[] = { ETHTOOL_RX_COPYBREAK, ETHTOOL_TX_COPYBREAK };
 
 struct port netif, peer;
@@ -138,17 +142,27 @@ static void open_env(void)
 	defer_to_exit(check_leaks_at_exit, NULL);
 }
 
-static __u32 wanted_flags(const struct port *port, const char *off)
+/* The bits of those @names that are in @list, or with @listed false are not */
+static __u32 bits_of(const struct port *port, const char * const *names,
+		     const char *list, bool listed)
 {
-	__u32 bits = flags_get(port) & ~flag_bit(port, "legacy-rx");
+	__u32 bits = 0;
 
-	for (const char * const *name = bulk_flags; *name; name++) {
-		if (off && strstr(off, *name))
-			bits &= ~flag_bit(port, *name);
-		else
-			bits |= flag_bit(port, *name);
-	}
+	for (; *names; names++)
+		if ((list && strstr(list, *names)) == listed)
+			bits |= flag_bit(port, *names);
 	return bits;
+}
+
+static __u32 wanted_flags(const struct port *port, const struct env *env)
+{
+	__u32 on = bits_of(port, bulk_flags, env->flags_off, false) |
+		   bits_of(port, opt_in_flags, env->flags_on, true);
+	__u32 off = bits_of(port, bulk_flags, env->flags_off, true) |
+		    bits_of(port, opt_in_flags, env->flags_on, false) |
+		    flag_bit(port, "legacy-rx");
+
+	return (flags_get(port) & ~off) | on;
 }
 
 static void restore_model(void *arg)
@@ -171,7 +185,7 @@ static void set_up_member(struct member *member, const struct env *env)
 	want.link_flags = IFF_UP | IFF_PROMISC;
 	want.lro = false;
 	want.mtu = env->mtu ?: ETH_DATA_LEN;
-	want.private_flags = wanted_flags(port, env->flags_off);
+	want.private_flags = wanted_flags(port, env);
 	want.rx_ring = (port == &netif ? env->ring : 0) ?: DEFAULT_RING;
 	want.tx_ring = want.rx_ring;
 	if (port == &netif && env->queues)
@@ -230,12 +244,18 @@ void env_change_queues(void)
 	queues_set(&netif, queues_get(&netif) > 1 ? 1 : queues_max(&netif));
 }
 
-void env_check_leaks(void)
+void env_take_down(void)
 {
+	open_env();
 	for (struct member *m = members; m < MEMBERS_END; m++) {
 		driver_bind(m->port);
 		port_set_up(m->port, false);
 	}
+}
+
+void env_check_leaks(void)
+{
+	env_take_down();
 	pages_wait_for_nothing();
 }
 

@@ -23,15 +23,17 @@
 #define JUMBO_FRAME	(JUMBO_MTU + ETH_HLEN)
 #define COPYBREAK_MAX	1024
 
-/* The driver's own private flags; the last is NULL. */
-extern const char * const bulk_flags[];
+/* The driver's private flags that are on by default, and the others */
+extern const char * const bulk_flags[];		/* Each list ends in NULL. */
+extern const char * const opt_in_flags[];
 
 extern struct port netif, peer;
 
 struct env {
 	/* Both ports */
 	unsigned int mtu;	/* [1500] */
-	const char *flags_off;	/* names, with spaces between [all are on] */
+	const char *flags_off;	/* of bulk_flags[], with spaces between */
+	const char *flags_on;	/* of opt_in_flags[] */
 	/* $NETIF */
 	unsigned int queues;	/* or as many as it can have [as found] */
 	unsigned int ring;	/* descriptors [512] */
@@ -48,7 +50,9 @@ void env_setup(struct env want);
 void env_settle(void);
 /* Give $NETIF another number of queues, or skip the case if it cannot be. */
 void env_change_queues(void);
-/* Take the ports down; with the model, check that nothing has leaked. */
+/* Take both ports down, also before the first ENV(). */
+void env_take_down(void);
+/* The same; with the model, check that nothing has leaked. */
 void env_check_leaks(void);
 /* Load a module in place of the present one, until the case ends. */
 void env_load_driver(enum driver driver);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/if_bonding.h>
 #include <linux/if_tun.h>
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
@@ -296,6 +297,30 @@ struct port *macvlan_create(const struct port *lower)
 	new_link_begin(&link, "macvlan", lower);
 	mnl_attr_put_u32(link.request, IFLA_MACVLAN_MODE, MACVLAN_MODE_BRIDGE);
 	return new_link_finish(&link);
+}
+
+struct port *bond_create(unsigned int mtu)
+{
+	struct new_link link;
+	struct port *bond;
+
+	new_link_begin(&link, "bond", NULL);
+	mnl_attr_put_u8(link.request, IFLA_BOND_MODE, BOND_MODE_XOR);
+	mnl_attr_put_u8(link.request, IFLA_BOND_XMIT_HASH_POLICY,
+			BOND_XMIT_POLICY_LAYER23);
+	bond = new_link_finish(&link);
+	port_set_mtu(bond, mtu);
+	return bond;
+}
+
+void bond_enslave(const struct port *bond, const struct port *member)
+{
+	struct nlmsghdr *request;
+
+	port_set_up(member, false);
+	request = link_request(RTM_SETLINK, 0, member->ifindex);
+	mnl_attr_put_u32(request, IFLA_MASTER, bond->ifindex);
+	check_change(try_change(request), member, "join a bond");
 }
 
 struct port *tap_create(unsigned int queue)

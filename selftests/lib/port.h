@@ -63,6 +63,9 @@ int port_try_traffic_classes(const struct port *port, unsigned int count);
 struct port *veth_create(struct port **other_end, unsigned int mtu);
 struct port *vlan_create(const struct port *lower, unsigned int id);
 struct port *macvlan_create(const struct port *lower);
+/* In the mode balance-xor. Its members go down when it is deleted. */
+struct port *bond_create(unsigned int mtu);
+void bond_enslave(const struct port *bond, const struct port *member);
 /* Nobody reads it, so it drops all that follows the first @queue frames. */
 struct port *tap_create(unsigned int queue);
 

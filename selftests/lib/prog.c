@@ -152,9 +152,17 @@ static void set_target(struct prog *prog, enum action_target target,
 	prog->bss->verdict = XDP_REDIRECT;
 }
 
+void prog_to_devmap_program(struct prog *prog, __u32 key,
+			    const struct port *egress, int prog_fd)
+{
+	struct bpf_devmap_val entry = { egress->ifindex, { prog_fd } };
+
+	set_target(prog, TARGET_DEVMAP, "devices", key, &entry);
+}
+
 void prog_to_devmap(struct prog *prog, __u32 key, const struct port *egress)
 {
-	set_target(prog, TARGET_DEVMAP, "devices", key, &egress->ifindex);
+	prog_to_devmap_program(prog, key, egress, 0);
 }
 
 void prog_to_cpumap_program(struct prog *prog, int prog_fd)

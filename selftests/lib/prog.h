@@ -42,6 +42,9 @@ struct prog *prog_attach(const struct port *port, __u32 verdict);
 
 /* Redirect through devmap entry @key, which is set to @egress. */
 void prog_to_devmap(struct prog *prog, __u32 key, const struct port *egress);
+/* The same, with the egress program @prog_fd in the entry. */
+void prog_to_devmap_program(struct prog *prog, __u32 key,
+			    const struct port *egress, int prog_fd);
 /* Redirect to the last CPU, and from there to @egress or (NULL) the stack. */
 void prog_to_cpumap(struct prog *prog, const struct port *egress);
 /* Redirect to the last CPU, where the cpumap program @prog_fd runs. */

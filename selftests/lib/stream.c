@@ -64,14 +64,14 @@ static unsigned int send_batch(struct stream *stream, unsigned int count)
 		if (len)
 			frame_build(frame, len, 0, 0, number % stream->flows);
 		len += build(stream, number, frame + len);
-		frames[i] = (struct iovec){ frame, len };
+		frames[i] = (struct iovec){ frame, len + stream->suffix };
 		stream->arrivals[number % HISTORY] = 0;
 	}
 
 	taken = stream->from->send(stream->from, frames, count);
 	for (unsigned int i = 0; i < taken; i++)
-		stream->sent_bytes += (frames[i].iov_len - stream->prefix) *
-				      copies;
+		stream->sent_bytes += (frames[i].iov_len - stream->prefix -
+				       stream->suffix) * copies;
 	stream->next += taken;
 	__atomic_add_fetch(&stream->sent, taken * copies, __ATOMIC_RELEASE);
 	return taken;
@@ -92,7 +92,8 @@ static const char *judge(struct stream *stream, const __u8 *frame,
 		frame_edit(want, len);
 	if (memcmp(frame, want, len))
 		return "is damaged";
-	if (++stream->arrivals[stamp->number % HISTORY] > stream->from->copies)
+	if (++stream->arrivals[stamp->number % HISTORY] >
+	    stream->from->copies + stream->clones)
 		return "is a duplicate";
 	return NULL;
 }

@@ -18,12 +18,14 @@ struct stream {
 	unsigned int min_len, max_len;	/* [60, 1514], from both ends inward */
 	unsigned int len_step;		/* [37] */
 	unsigned int prefix;		/* bytes in front, to be cut off */
+	unsigned int suffix;		/* the same at the end */
+	unsigned int clones;		/* made of each frame on its way */
 	unsigned int flows;		/* [16] */
 	unsigned int burst;		/* [32] */
 	bool edited;			/* frames are edited on their way */
 
 	__u64 sent;			/* counting each copy */
-	__u64 sent_bytes;		/* without the prefix */
+	__u64 sent_bytes;		/* without prefix and suffix */
 	__u64 received;			/* intact, and not too often */
 	__u64 bad;			/* damaged, foreign or duplicate */
 

@@ -6,8 +6,6 @@
 
 #define FRAMES		300
 #define POLLS		20
-#define BOND		"kstbond"
-#define BOND_FILE	"/sys/class/net/" BOND "/bonding/"
 #define BYTE_LIMIT	"/sys/class/net/%s/queues/tx-0/byte_queue_limits/limit_max"
 #define CPU_ONLINE	"/sys/devices/system/cpu/cpu%ld/online"
 
@@ -154,39 +152,6 @@ static void cpu_hotplug(long router)
 	finish_traffic();
 }
 
-static void delete_bond(void *bond)
-{
-	must_succeed(file_try_write("-" BOND, "/sys/class/net/bonding_masters"),
-		     "delete the bond");
-}
-
-static void enslave(struct side *side)
-{
-	char text[IFNAMSIZ + 1];
-
-	snprintf(text, sizeof(text), "+%s", side->port->name);
-	port_set_up(side->port, false);
-	must_succeed(file_try_write(text, BOND_FILE "slaves"), "enslave %s",
-		     side->port->name);
-}
-
-static struct port *create_bond(void)
-{
-	struct port *bond = case_alloc(sizeof(*bond));
-
-	module_load("bonding", "max_bonds=0");
-	must_succeed(file_try_write("+" BOND, "/sys/class/net/bonding_masters"),
-		     "create a bond");
-	defer(delete_bond, bond);
-	must_succeed(file_try_write("balance-xor", BOND_FILE "mode"),
-		     "set the bond's mode");
-	must_succeed(file_try_write("layer2+3", BOND_FILE "xmit_hash_policy"),
-		     "set the bond's hash");
-	port_open(bond, BOND);
-	port_set_up(bond, true);
-	return bond;
-}
-
 static void wait_for_sink(const struct side *side)
 {
 	__u64 target = model_counters(side->model).sink_good + FRAMES / 3;
@@ -208,8 +173,8 @@ static void bond_redirect(long unused)
 
 	ENV(.model = true);
 	traffic_open();
-	bond = create_bond();
-	enslave(&traffic.side[1]);
+	bond = bond_create(ETH_DATA_LEN);
+	bond_enslave(bond, &peer);
 	must_succeed(traffic_try_attach(traffic.side, PLAIN_PROGRAM), "attach");
 	traffic.scatter->ingress[1] = bond->ifindex;
 	traffic.scatter->egress[1] = bond->ifindex;
@@ -228,9 +193,9 @@ static void bond_tx(long unused)
 
 	ENV(.model = true);
 	traffic_open();
-	bond = create_bond();
+	bond = bond_create(ETH_DATA_LEN);
 	for_each_side() {
-		enslave(side);
+		bond_enslave(bond, side->port);
 		side->program = PLAIN_PROGRAM;
 	}
 	must_succeed(port_try_xdp(bond, traffic_program_fd(PLAIN_PROGRAM)),

@@ -58,5 +58,7 @@ SEC("xdp/devmap")
 int filter(struct xdp_md *ctx)
 {
 	__sync_fetch_and_add(&egress.filtered, 1);
+	if (egress.tail && bpf_xdp_adjust_tail(ctx, egress.tail))
+		return XDP_ABORTED;
 	return egress.verdict;
 }

@@ -22,6 +22,7 @@ struct egress {
 		__u32 key;
 	} turn[EGRESS_TURNS];
 	__u32 verdict;		/* of the egress program */
+	__s32 tail;		/* by which that moves the frame's end */
 
 	__u64 seen;
 	__u64 filtered;		/* seen by the egress program */
