@@ -30,13 +30,14 @@ def _require_success(outcome: measure.Outcome) -> None:
         raise RigError("not every case ran and passed its checks")
 
 
-def _print_targets(measured: results.Results, out: Path) -> None:
+def _require_limits(measured: results.Results, out: Path) -> None:
     met, missed = targets.judge(measured)
     listing = out / "targets.txt"
     listing.write_text(f"Met:\n{met.text()}\n\nMissed:\n{missed.text()}\n")
-    print(f"\nTargets: {len(met.rows)} met, {len(missed.rows)} missed ({listing})")
+    print(f"\nLimits: {len(met.rows)} met, {len(missed.rows)} missed ({listing})")
     if missed.rows:
         print(f"\nMissed:\n{missed.text()}")
+        raise RigError("ours misses a limit of selftests/bench/bench/targets.py")
 
 
 def _run(args: argparse.Namespace) -> None:
@@ -48,8 +49,10 @@ def _run(args: argparse.Namespace) -> None:
                 print(f"{run}; by instruction: {profile.with_suffix('.s')}")
                 print(profile.read_text())
         print(f"Per frame:\n{tables.everything(outcome.results, runs).text()}")
-        _print_targets(outcome.results, out)
-    _require_success(outcome)
+        try:
+            _require_limits(outcome.results, out)
+        finally:
+            _require_success(outcome)
 
 
 def _demo(args: argparse.Namespace) -> None:
@@ -75,7 +78,14 @@ def _gate(args: argparse.Namespace) -> None:
     baseline = results.load(results.BASELINE)
     with cache.claim(cache.BUILD / "bench-gate") as out:
         outcome = _measure(gate.runs(), out, args)
-    _require_success(outcome)
+        _require_success(outcome)
+        try:
+            _require_baseline(baseline, outcome)
+        finally:
+            _require_limits(outcome.results, out)
+
+
+def _require_baseline(baseline: results.Results, outcome: measure.Outcome) -> None:
     table, passed = gate.check_simulation(outcome.results)
     print(f"Misses per frame where the answer is known:\n{table.text()}\n")
     if not passed:
@@ -100,7 +110,7 @@ def _docs(args: argparse.Namespace) -> None:
         baseline.update(outcome.results)
         baseline.save(results.BASELINE)
         docs.write(baseline)
-        _print_targets(baseline, out)
+        _require_limits(baseline, out)
 
 
 def _words(text: str) -> list[str]:

@@ -23,6 +23,8 @@ BURSTS = (1, 4, 16)
 QUEUES = (1, 2, 4, 16)
 SIZES = (60, 128, 256, 512, 1024)
 MAX_COPYBREAK = 1024
+# As a warm-up, this opens the window when the first frames are in the ring.
+COLD = 1
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Settings:
     ring: int = 512
     queues: int = 1
     flags_off: tuple[str, ...] = ()
+    flags_on: tuple[str, ...] = ()
+    pass_every: int | None = None  # the last of so many frames; a power of 2
+    backlog: int | None = None  # frames that wait in the Tx ring
+    batch: int | None = None  # frames that a test run flushes at a time
     tx_copybreak: int | None = None
     rx_copybreak: int | None = None
     crossed: bool = False  # Tx completes on another CPU
@@ -59,11 +65,6 @@ class Case:
     drivers: tuple[str, ...] = ("stock", "bulk")
     cpus: int = 1
     cards: int = 1
-
-    @property
-    def has_misses(self) -> bool:
-        """Whether its results include misses."""
-        return self.settings.misses or self.settings.lines
 
 
 def _long(path: str, length: int = 60) -> Settings:
@@ -155,6 +156,56 @@ UNFLATTERING = (
     ),
 )
 
+
+def _both_sizes(case: Case) -> tuple[Case, Case]:
+    large = replace(case.settings, len=1514)
+    name, title = f"{case.name}-1514", f"{case.title}, 1514 bytes"
+    return case, replace(case, name=name, title=title, settings=large)
+
+
+def _passing(name: str, title: str, every: int) -> Case:
+    settings = Settings("pass-some", warmup=COLD, pass_every=every, misses=True)
+    return Case(name, title, settings)
+
+
+_CONGESTED = Settings(
+    "congested", 16384, COLD, burst=64, interval_us=250, backlog=350, misses=True
+)
+
+# Each of these two has a case at 60 bytes and one at 1514 in a row.
+MIXED_TRAFFIC = tuple(
+    _both_sizes(case)
+    for case in (
+        _passing("redirect-pass8", "Redirect, 1 in 8 passed", 8),
+        _passing("redirect-pass2", "Redirect, 1 in 2 passed", 2),
+        _passing("pass", "All passed", 1),
+        Case("redirect-backlog", "Redirect, 350 frames waiting", _CONGESTED),
+    )
+)
+DETOURS = tuple(
+    _both_sizes(case)
+    for case in (
+        Case("redirect-traced", "Redirect, traced", Settings("traced")),
+        Case("redirect-egress", "Redirect, egress program", Settings("egress")),
+        Case("redirect-bond", "Redirect to a bond", Settings("bond")),
+        Case("broadcast", "Broadcast to two ports", Settings("broadcast")),
+        Case(
+            "foreign-single",
+            "Another driver's frames, one at a time",
+            Settings("foreign", 4096, 1024, batch=1),
+        ),
+        Case("xsk-echo", "AF_XDP echo, busy polling", Settings("xsk-echo", 16384)),
+    )
+)
+# Stock refuses a program at this MTU.
+JUMBO = Case(
+    "redirect-9000", "Redirect, 9000 bytes", Settings("jumbo", len=9000), drivers=_OURS
+)
+LONE_TX = _both_sizes(next(case for case in LIGHT_LOAD if case.name == "tx-burst1"))
+HELD = _both_sizes(
+    Case("pass-receive", "UDP under a program", Settings("pass-receive", 1024, 1024))
+)
+
 TWO_CARDS = tuple(
     Case(
         f"{case.name}-two-cards",
@@ -164,6 +215,18 @@ TWO_CARDS = tuple(
         cards=2,
     )
     for case in (REDIRECT, LARGE)
+)
+
+SHARING_CARDS = tuple(
+    Case(
+        f"{case.name}-shared",
+        f"{case.title}, `dma-share-cards` on",
+        replace(case.settings, flags_on=("dma-share-cards",)),
+        ("lazy",),
+        _OURS,
+        cards=2,
+    )
+    for case in TWO_CARDS
 )
 
 MANY_CPUS = (
@@ -238,12 +301,25 @@ SWEEPS = (*_sweep(REDIRECT, "lazy"), *_sweep(FORWARD, "lazy"), *_sweep(RECEIVE, 
 
 MEMORY = tuple(
     Case(
-        f"{case.name}-memory",
-        f"Memory after {words}",
-        Settings(case.settings.path, frames=2048, warmup=2048, memory=True),
-        ("none",),
+        f"{name}-memory",
+        title,
+        replace(settings, frames=2048, warmup=2048, misses=False, memory=True),
     )
-    for case, words in ((DROP, "XDP_DROP"), (TX, "XDP_TX"), (RECEIVE, "UDP receive"))
+    for name, title, settings in (
+        ("idle", "Idle, with no program", Settings("idle")),
+        ("drop", "After XDP_DROP", Settings("drop")),
+        ("tx", "After XDP_TX", Settings("tx")),
+        ("receive", "After UDP receive", Settings("receive")),
+        ("pass2", "After passing half", Settings("pass-some", len=1514, pass_every=2)),
+        ("backlog", "After a Tx backlog", replace(_CONGESTED, len=1514)),
+    )
+)
+NO_XDP_RINGS = Case(
+    "idle-memory-no-xdp-rings",
+    "Idle, xdp-rings off",
+    replace(MEMORY[0].settings, flags_off=("xdp-rings",)),
+    ("none",),
+    _OURS,
 )
 
 
@@ -268,13 +344,20 @@ ALL = {
     for group in (
         HEADLINE,
         FLAGS_OFF,
+        *MIXED_TRAFFIC,
+        HELD,
+        *DETOURS,
+        [JUMBO],
         OTHER_PATHS,
         LIGHT_LOAD,
+        LONE_TX,
         SWEEPS,
         UNFLATTERING,
         TWO_CARDS,
+        SHARING_CARDS,
         MANY_CPUS,
         MEMORY,
+        [NO_XDP_RINGS],
         WALKS,
     )
     for case in group

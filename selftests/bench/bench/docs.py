@@ -7,12 +7,11 @@ A page asks for a table with the lines `<!-- bench: NAME -->` and
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
 
 from rig import cache, kernels
 from rig.errors import RigError
 
-from . import cases, chart, misses, selection, targets
+from . import cases, chart, gate, misses, selection
 from .cases import Case
 from .results import Results, Run
 from .tables import Table, number, tiers
@@ -22,32 +21,35 @@ CHART = cache.REPO / "Documentation/performance.svg"
 SLOT = re.compile(r"(<!-- bench: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODES = {
     "none": "No IOMMU",
-    "pt": "Passthrough",
     "lazy": "Lazy IOMMU",
     "strict": "Strict IOMMU",
     "swiotlb": "swiotlb",
 }
 BOTH = ("none", "lazy")
-ON_EVERY_KERNEL = ("drop", "tx", "redirect", "cpumap", "veth")
-# The other cases that have a ceiling there; stock is not needed to judge them.
-OURS_ON_EVERY_KERNEL = (
-    "redirect-1514",
-    "redirect-rewrite",
-    "foreign",
-    "xsk-zero-copy",
+ON_EVERY_KERNEL = (
+    *("drop", "tx", "redirect", "redirect-traced", "redirect-egress"),
+    *("redirect-bond", "cpumap", "veth"),
 )
+OTHER_CASES = (
+    *("cpumap", "veth", "xsk-copy", "xsk-zero-copy", "tcp", "redirect-ifindex"),
+    *("foreign", "foreign-1514", "drop-burst1", "tx-burst1", "redirect-burst1"),
+    *("redirect-burst16", "forward-burst1"),
+)
+# For each flag, a case in which it matters
+FLAG_CASES = {
+    "dma-huge": (cases.LARGE, "lazy"),
+    "xdp-redirect-bulk": (cases.REDIRECT, "none"),
+    "dma-retain": (cases.TX, "lazy"),
+    "dma-direct": (cases.LARGE, "none"),
+    "dma-sg": (cases.LARGE, "lazy"),
+    "xdp-tx-bulk": (cases.TX, "none"),
+    "xdp-return-bulk": (cases.TX, "none"),
+    "xdp-recycle": (cases.TX, "none"),
+    "page-pool": (cases.TX, "lazy"),
+}
+COPYBREAK_SIZES = (60, 256, 1024)
 
 Column = tuple[str, str, str]  # heading, DMA mode, metric
-
-
-def runs() -> list[Run]:
-    """All that the tables show."""
-    others = [series for series in kernels.SUITES if series != kernels.DEFAULT]
-    return [
-        *selection.select(),
-        *selection.select(others, BOTH, ON_EVERY_KERNEL, ("stock", "bulk")),
-        *selection.select(others, BOTH, OURS_ON_EVERY_KERNEL, ["bulk"]),
-    ]
 
 
 def _ours(case: str, dma: str, kernel: str = kernels.DEFAULT) -> Run:
@@ -76,10 +78,6 @@ def _instructions(*modes: str) -> list[Column]:
     return [(MODES[dma], dma, "instructions") for dma in modes]
 
 
-def _with_mmio(*modes: str) -> list[Column]:
-    return [*_instructions(*modes), ("MMIO writes", "none", "mmio_writes")]
-
-
 def _versions(results: Results) -> str:
     names = {"qemu": "QEMU", "dpdk": "DPDK"}
     listed = ", ".join(
@@ -106,144 +104,116 @@ def _peers(results: Results) -> Table:
     return Table(["Case", "Driver", MODES["none"], *metrics.values()], rows, labels=2)
 
 
-def _misses(results: Results) -> Table:
-    columns = [("L1", "none", "l1_misses"), ("L2", "none", "l2_misses")]
-    columns += [(f"{name}, IOMMU", "lazy", m) for m, name in misses.METRICS.items()]
-    groups = (cases.HEADLINE, cases.UNFLATTERING, cases.MANY_CPUS)
-    rows = [case for group in groups for case in group if case.has_misses]
-    return _compare(results, rows, columns)
+def _named(names: Iterable[str]) -> list[Case]:
+    return [cases.ALL[name] for name in names]
 
 
-def _known_misses(results: Results) -> Table:
-    def row(case: Case) -> list[str]:
-        run = _ours(case.name, "none").on("stock")
-        figures = (results.get(run, metric) for metric in ("l1_misses", "l2_misses"))
-        return [case.title, *map(number, figures)]
-
-    return Table(["Written round and round", "L1", "L2"], [*map(row, cases.WALKS)])
-
-
-def _two_cards(results: Results) -> Table:
-    modes = cases.TWO_CARDS[0].dma
-    iotlb = [(f"IOTLB misses, {dma}", dma, "iotlb_misses") for dma in modes[1:]]
-    return _compare(results, cases.TWO_CARDS, [*_instructions(*modes), *iotlb])
-
-
-def _details(results: Results) -> Table:
-    columns = [
-        ("Locked", "none", "locked"),
-        ("DMA API calls", "none", "dma_calls"),
-        ("DMA API calls, IOMMU", "lazy", "dma_calls"),
-        ("Retpolines, IOMMU", "lazy", "retpolines"),
-        ("MMIO writes", "none", "mmio_writes"),
-        ("Tx write-backs", "none", "writebacks"),
-    ]
-    return _compare(results, cases.HEADLINE, columns)
-
-
-def _kernels(results: Results) -> Table:
-    rows = [
-        [cases.ALL[case].title, kernel]
-        + [_pair(results, _ours(case, dma, kernel)) for dma in BOTH]
-        + [
-            _pair(results, _ours(case, "lazy", kernel), metric)
-            for metric in ("retpolines", "page_allocs")
-        ]
-        for case, kernel in product(
-            ON_EVERY_KERNEL + OURS_ON_EVERY_KERNEL, kernels.SUITES
-        )
-    ]
-    head = ["Case", "Linux", *map(MODES.__getitem__, BOTH)]
-    return Table([*head, "Retpolines, IOMMU", "Page allocator calls"], rows, labels=2)
-
-
-def _flag_table(results: Results, rows: dict[str, Sequence[str]], iotlb: bool) -> Table:
-    """A row for each label, with its flags off."""
-
-    def cell(case: Case, flags: Sequence[str], dma: str) -> str:
-        run = _ours(cases.without(case, *flags).name, dma)
-        words = [number(results.get(run)), tiers(results.figures.get(run, {}))]
-        if iotlb and dma == "lazy":
-            words.append(f"({number(results.get(run, 'iotlb_misses'))})")
-        return " ".join(filter(None, words))
-
-    columns = list(product(cases.FLAG_BASES, BOTH))
-    head = [case.title + (", IOMMU" if dma == "lazy" else "") for case, dma in columns]
+def _by_size(
+    results: Results, rows: Iterable[Sequence[Case]], columns: list[Column]
+) -> Table:
+    """Each row is a case at 60 bytes and the same at 1514."""
+    sizes = (60, 1514)
     return Table(
-        ["Flag off", *head],
+        ["Case", *(f"{heading}, {n} bytes" for heading, *_ in columns for n in sizes)],
         [
-            [label, *(cell(case, flags, dma) for case, dma in columns)]
-            for label, flags in rows.items()
+            [row[0].title]
+            + [
+                _pair(results, _ours(case.name, dma), metric)
+                for _, dma, metric in columns
+                for case in row
+            ]
+            for row in rows
         ],
     )
 
 
-def _top_flags(results: Results) -> Table:
-    alone = {f"`{flag}`": [flag] for flag in cases.TOP_FLAGS}
-    return _flag_table(results, {"none": [], **alone, "both": cases.TOP_FLAGS}, True)
+def _kernels(results: Results) -> Table:
+    rows = [
+        [case.title]
+        + [_pair(results, _ours(case.name, "lazy", k)) for k in kernels.SUITES]
+        for case in _named(ON_EVERY_KERNEL)
+    ]
+    return Table(["Case", *(f"Linux {series}" for series in kernels.SUITES)], rows)
 
 
 def _flags(results: Results) -> Table:
-    each = {f"`{flag}`": [flag] for flag in cases.FLAGS}
-    return _flag_table(results, {"no other": cases.TOP_FLAGS, **each}, False)
+    def cell(case: Case, dma: str) -> str:
+        run = _ours(case.name, dma)
+        tier = tiers(results.figures.get(run, {}))
+        return f"{number(results.get(run))} {tier}".strip()
+
+    rows = []
+    for flag, (case, dma) in FLAG_CASES.items():
+        on = case if flag in cases.TOP_FLAGS else cases.without(case, *cases.TOP_FLAGS)
+        cells = [cell(on, dma), cell(cases.without(case, flag), dma)]
+        rows.append([f"`{flag}`", case.title, MODES[dma], *cells])
+    idle = [_ours(case.name, "none") for case in (cases.MEMORY[0], cases.NO_XDP_RINGS)]
+    cells = [f"{number(results.get(run, 'memory_kb'))} KB" for run in idle]
+    rows.append(["`xdp-rings`", "Memory of an idle port", MODES["none"], *cells])
+    return Table(["Flag", "Case", "DMA mode", "On", "Off"], rows, labels=3)
 
 
-def _sweep(results: Results, columns: list[tuple[str, Case, str, str]]) -> Table:
-    def cell(size: int, case: Case, dma: str, metric: str) -> str:
+def _copybreaks(results: Results) -> Table:
+    def cell(size: int, case: Case, dma: str) -> str:
         name = f"{case.name}-size{size}"
         stock = _ours(name, dma).on("stock")
         three = [stock, _ours(f"{name}-uncopied", dma), _ours(f"{name}-copied", dma)]
-        return " / ".join(number(results.get(run, metric)) for run in three)
+        return " / ".join(number(results.get(run)) for run in three)
 
-    rows = [[str(n), *(cell(n, *c[1:]) for c in columns)] for n in cases.SIZES]
-    return Table(["Bytes", *(heading for heading, *_ in columns)], rows)
+    columns = {
+        "`tx-copybreak`: redirect, lazy IOMMU": (cases.REDIRECT, "lazy"),
+        "`rx-copybreak`: UDP receive, no IOMMU": (cases.RECEIVE, "none"),
+    }
+    rows = [[str(n), *(cell(n, *c) for c in columns.values())] for n in COPYBREAK_SIZES]
+    return Table(["Bytes", *columns], rows)
 
 
-def _targets(results: Results) -> str:
-    met, missed = targets.judge(results)
-    if not missed.rows:
-        return f"These figures meet all {len(met.rows)} limits."
-    total = len(met.rows) + len(missed.rows)
-    return (
-        f"These figures meet {len(met.rows)} of {total} limits. They miss:\n\n"
-        + missed.markdown()
-    )
-
+_LAZY = ("Instructions", "lazy", "instructions")
+_IOTLB = ("IOTLB misses", "lazy", "iotlb_misses")
 
 SLOTS: dict[str, Callable[[Results], Table | str]] = {
     "versions": _versions,
     "summary": lambda r: _compare(r, chart.CASES, _instructions(*BOTH)),
     "headline": lambda r: _compare(r, cases.HEADLINE, _instructions(*MODES)),
-    "details": _details,
     "peers": _peers,
-    "top-flags": _top_flags,
-    "flags": _flags,
-    "cache-sizes": lambda _: misses.assumptions(),
-    "misses": _misses,
-    "known-misses": _known_misses,
-    "two-cards": _two_cards,
+    "mixed": lambda r: _by_size(r, cases.MIXED_TRAFFIC, [_LAZY, _IOTLB]),
+    "detours": lambda r: _by_size(r, cases.DETOURS, _instructions(*BOTH)),
+    "two-cards": lambda r: _compare(
+        r, cases.TWO_CARDS + cases.SHARING_CARDS, [_LAZY, _IOTLB]
+    ),
+    "other-cases": lambda r: _compare(
+        r, [cases.JUMBO, *_named(OTHER_CASES)], _instructions(*BOTH)
+    ),
     "kernels": _kernels,
-    "light-load": lambda r: _compare(r, cases.LIGHT_LOAD, _with_mmio(*BOTH)),
-    "other-paths": lambda r: _compare(
-        r, cases.OTHER_PATHS, _with_mmio(*BOTH, "swiotlb")
+    "flags": _flags,
+    "copybreaks": _copybreaks,
+    "memory": lambda r: _compare(
+        r, cases.MEMORY, [(f"KB, {MODES['lazy']}", "lazy", "memory_kb")]
     ),
-    "unflattering": lambda r: _compare(
-        r, cases.UNFLATTERING + cases.MANY_CPUS, _instructions(*BOTH)
+    "held": lambda r: _by_size(
+        r, [cases.HELD], [("Datagrams", "lazy", "datagrams_held")]
     ),
-    "memory": lambda r: _compare(r, cases.MEMORY, [("KB", "none", "memory_kb")]),
-    "tx-copybreak": lambda r: _sweep(
-        r,
-        [(c.title, c, "lazy", "instructions") for c in (cases.REDIRECT, cases.FORWARD)],
-    ),
-    "rx-copybreak": lambda r: _sweep(
-        r,
-        [
-            ("Instructions", cases.RECEIVE, "none", "instructions"),
-            ("Datagrams held", cases.RECEIVE, "none", "datagrams_held"),
-        ],
-    ),
-    "targets": _targets,
 }
+
+
+class _Asked(Results):
+    """Has no figures, and notes the runs whose figures are asked for."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.runs: list[Run] = []
+
+    def get(self, run: Run, metric: str = "instructions") -> None:
+        self.runs.append(run)
+
+
+def runs() -> list[Run]:
+    """All that the tables show, and that the gate compares with."""
+    asked = _Asked()
+    for table in SLOTS.values():
+        table(asked)
+    shown = (run for run in asked.runs if run.driver in cases.ALL[run.case].drivers)
+    return selection.in_order([*shown, *gate.compared()])
 
 
 def _fill(slot: re.Match[str], results: Results) -> str:

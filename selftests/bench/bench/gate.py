@@ -4,7 +4,7 @@
 from rig import kernels
 from rig.errors import RigError
 
-from . import cases, misses, selection
+from . import cases, misses, selection, targets
 from .results import Results, Run
 from .tables import Table
 
@@ -30,7 +30,8 @@ KNOWN = (
 KNOWN_WITHIN = 0.1
 
 
-def _compared() -> list[Run]:
+def compared() -> list[Run]:
+    """The runs that are held against the baseline."""
     names = [case.name for case in (*cases.HEADLINE, cases.REWRITE)]
     return selection.select((), ("none", "lazy"), names, ("stock", "bulk"))
 
@@ -42,9 +43,14 @@ def _known() -> dict[Run, dict[str, int]]:
     }
 
 
+def _limited() -> list[Run]:
+    limits = (*targets.RX_MEMORY, *targets.IN_BULK)
+    return targets.runs(targets.expand(limits, [kernels.DEFAULT]))
+
+
 def runs() -> list[Run]:
-    """The headline cases with and without an IOMMU, and the known answers."""
-    return list(dict.fromkeys([*_compared(), *_known()]))
+    """The headline cases, the cases of two tables of limits, and the known answers."""
+    return selection.in_order([*compared(), *_limited(), *_known()])
 
 
 def _figure(results: Results, run: Run, metric: str) -> float | None:
@@ -72,7 +78,7 @@ def compare(baseline: Results, now: Results) -> tuple[Table, bool]:
     """Each figure of ours then and now, and whether all are within bounds."""
     rows, passed = [], True
     for metric in ("instructions", *misses.METRICS):
-        for run in (run for run in _compared() if run.driver == "bulk"):
+        for run in (run for run in compared() if run.driver == "bulk"):
             old, new = _figure(baseline, run, metric), _figure(now, run, metric)
             if old is None:
                 raise RigError(

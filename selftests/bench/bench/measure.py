@@ -37,6 +37,8 @@ KERNEL_ARGS = (
 BOOT_TIMEOUT, RUN_TIMEOUT = 600, 60
 RESULT = re.compile(r"^# result (\d+) (\w+) (-?\d+)\r?$", re.MULTILINE)
 PER_FRAME = ("mmio_writes", "writebacks")
+# Loaded first, so that their symbols are known.
+MODULES = {"veth": "veth", "bond": "bonding max_bonds=0"}
 
 USE_DPDK = """use-driver none
 pci=/sys/bus/pci
@@ -92,7 +94,8 @@ def _versions(runs: Sequence[Run]) -> dict[str, str]:
 
 def _argument(number: int, run: Run) -> str:
     settings = asdict(cases.ALL[run.case].settings)
-    settings["flags_off"] = "+".join(settings["flags_off"])
+    for flags in ("flags_off", "flags_on"):
+        settings[flags] = "+".join(settings[flags])
     if run.driver == "dpdk":
         settings |= {"testpmd": True, "lines": False, "misses": True}
     return ",".join(
@@ -105,8 +108,8 @@ def _argument(number: int, run: Run) -> str:
 def _script(runs: Sequence[Run]) -> str:
     """A failed case is reported by the guest program, and the rest go on."""
     lines = ["set -e", "status=0"]
-    if any(run.case == "veth" for run in runs):
-        lines.append("modprobe veth")
+    paths = {cases.ALL[run.case].settings.path for run in runs}
+    lines += [f"modprobe {module}" for path, module in MODULES.items() if path in paths]
     # Ours first: it alone is sensitive to what earlier cases did to the free pages.
     for driver in sorted(cases.DRIVERS, key=lambda name: name != "bulk"):
         arguments = [_argument(n, r) for n, r in enumerate(runs) if r.driver == driver]
@@ -178,7 +181,10 @@ def _collect(
 ) -> None:
     symbols: dict[str, Symbols] = {}
     for number, reported in _reported(output).items():
-        run, frames = runs[number], reported["frames"]
+        run, frames = runs[number], reported.get("frames")
+        if not frames:
+            outcome.results.figures[run] = {"memory_kb": reported["memory_kb"]}
+            continue
         if run.driver not in symbols:
             symbols[run.driver] = Symbols(out / f"symbols-{run.driver}")
         counted = window.read(out / f"window-{number}", symbols[run.driver])

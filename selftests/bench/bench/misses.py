@@ -24,12 +24,3 @@ def plugin_argument() -> str:
     """The sizes, as plugin/plugin.c takes them."""
     caches = ":".join(f"{cache.kb * 1024}/{cache.ways}" for cache in (L1, L2))
     return f"sizes={caches}:{IOTLB_ENTRIES}"
-
-
-def assumptions() -> str:
-    """The sizes, for the manual."""
-    return (
-        f"Each CPU is assumed to have a {L1.kb} KB {L1.ways}-way L1 and a {L2.kb} KB "
-        f"{L2.ways}-way L2 with\n{LINE_BYTES}-byte lines, and the IOMMU one IOTLB of "
-        f"{IOTLB_ENTRIES} entries."
-    )

@@ -41,6 +41,12 @@ def _check(series: Words, modes: Words, drivers: Words) -> None:
             raise RigError(f"unknown driver '{driver}': choose from {known}")
 
 
+def in_order(runs: Iterable[Run]) -> list[Run]:
+    """Each run once, in the order of the cases."""
+    order = list(cases.ALL)
+    return sorted(dict.fromkeys(runs), key=lambda run: order.index(run.case))
+
+
 def narrow(
     runs: Iterable[Run], series: Words, modes: Words, patterns: Words, drivers: Words
 ) -> list[Run]:

@@ -1,137 +1,205 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The figures that the driver is meant to stay within."""
+"""The limits on ours. A run of the benchmark that misses one fails."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from rig import kernels
 
 from . import cases
 from .results import Results, Run
-from .tables import Table, number
+from .tables import Table
 
 DIRECT, IOMMU = ("none", "pt"), ("lazy", "strict")
-NO_WORSE = 1.03
-TCP_NO_WORSE = 1.01
-FLAT = 1.05
-NONE_PER_FRAME = 0.01
-XDP_RING_KB = 256
-SHARES_OF_STOCK = {"drop": 0.5, "tx": 0.33, "redirect": 0.65}
+LAZY, BOTH = ("lazy",), ("none", "lazy")
+STOCK = "stock"
+# A fixed limit is for the default kernel; the others get so many times as much.
 OTHER_KERNELS = 1.15
-REDIRECTS = (
-    "redirect",
-    "redirect-1514",
-    "redirect-mixed",
-    "redirect-1514-shuffled",
-    "redirect-ifindex",
+
+
+class Limit(NamedTuple):
+    """A row of the tables below."""
+
+    cases: Sequence[str]
+    dma: Sequence[str]
+    most: float
+    times: str | None = None  # `most` is a multiple of STOCK's or this case's figure
+    metric: str = "instructions"
+    floor: bool = False  # `most` is the least
+
+
+def _sizes(*names: str) -> list[str]:
+    return [name + size for name in names for size in ("", "-1514")]
+
+
+_MIXED = _sizes("redirect-pass8", "redirect-pass2", "pass", "redirect-backlog")
+
+# ---- Rx memory: what is passed, held or kept waiting. The gate runs these. ----
+RX_MEMORY = (
+    Limit(_sizes("redirect-pass8"), LAZY, 550),
+    Limit(_sizes("redirect-pass2"), LAZY, 1380),
+    Limit(_sizes("pass"), LAZY, 1.01, STOCK),
+    Limit(_sizes("redirect-backlog"), LAZY, 300),
+    Limit(_MIXED, LAZY, 0.1, metric="iotlb_misses"),
+    Limit(["cpumap", "veth"], BOTH, 1.01, STOCK),
+    Limit(_sizes("pass-receive"), LAZY, 0.9, STOCK, "datagrams_held", floor=True),
+    Limit([case.name for case in cases.MEMORY], LAZY, 1.25, STOCK, "memory_kb"),
 )
-TWO_CARDS = SMALL_TWO_CARDS, LARGE_TWO_CARDS = [c.name for c in cases.TWO_CARDS]
-SKB_REDIRECTS = ("cpumap", "veth")
-# For the default kernel; the others get OTHER_KERNELS times as much.
-CEILINGS: tuple[tuple[Sequence[str], Sequence[str], str, float], ...] = (
-    (["drop"], DIRECT + IOMMU, "instructions", 60),
-    (["tx"], DIRECT + IOMMU, "instructions", 110),
-    (REDIRECTS, DIRECT + IOMMU, "instructions", 220),
-    (TWO_CARDS, (*DIRECT, "lazy"), "instructions", 220),
-    ([SMALL_TWO_CARDS], ["strict"], "instructions", 270),
-    ([LARGE_TWO_CARDS], ["strict"], "instructions", 900),
-    (["foreign"], ["none"], "instructions", 560),
-    (["xsk-zero-copy"], ["none", "lazy"], "instructions", 540),
-    (["forward"], IOMMU, "instructions", 3700),
-    (["drop", "tx", *REDIRECTS, *TWO_CARDS], ["lazy"], "iotlb_misses", 0.05),
-    (["redirect-rewrite"], ["none", "lazy"], "l1_misses", 2.5),
-    (["redirect-rewrite"], ["none", "lazy"], "l2_misses", 1.5),
+
+# ---- Redirects that stay in bulk, and short bulks. The gate runs these. ----
+IN_BULK = (
+    Limit(_sizes("redirect"), BOTH, 220),
+    Limit(_sizes("redirect-traced"), BOTH, 240),
+    Limit(_sizes("redirect-egress"), BOTH, 335),
+    Limit(_sizes("redirect-bond"), BOTH, 600),
+    # 1.25 times the plain cost for each buffer that is sent
+    Limit(["redirect-9000"], BOTH, 1.25 * 3, "redirect"),
+    Limit(_sizes("broadcast"), BOTH, 1.25 * 2, "redirect"),
+    Limit(_sizes("tx-burst1"), BOTH, 3500),
+    Limit(_sizes("foreign-single"), BOTH, 1, STOCK),
+    Limit(_sizes("xsk-echo"), BOTH, 430),
 )
+
+# ---- The fast paths' counts in version 0.2.0, which may rise by HELD_WITHIN ----
+HELD_WITHIN = 1.05
+HELD = {
+    # Without an IOMMU, and behind one
+    "6.1": {"drop": (66, 66), "tx": (120, 119), "redirect": (186, 200)},
+    "6.12": {"drop": (66, 66), "tx": (126, 125), "redirect": (200, 215)},
+    "7.3": {"drop": (74, 74), "tx": (132, 132), "redirect": (215, 238)},
+}
+
+_OTHER_REDIRECTS = ("redirect-mixed", "redirect-1514-shuffled", "redirect-ifindex")
+_FAST = ("drop", "tx", "redirect")
+_TWO_CARDS = [case.name for case in cases.TWO_CARDS]
+_SHARING = [case.name for case in cases.SHARING_CARDS]
+_IN_2MB = (*_FAST, "redirect-1514", *_OTHER_REDIRECTS, *_SHARING)
+_ANY = DIRECT + IOMMU
+
+# ---- The rest ----
+OTHERS = (
+    Limit(["drop"], _ANY, 0.5, STOCK),
+    Limit(["tx"], _ANY, 0.33, STOCK),
+    Limit(["redirect"], _ANY, 0.65, STOCK),
+    Limit(_sizes("redirect"), ("pt", "strict"), 220),
+    Limit(_OTHER_REDIRECTS, _ANY, 220),
+    Limit(_TWO_CARDS, DIRECT, 220),
+    Limit(_SHARING, LAZY, 220),
+    Limit(["redirect-two-cards"], IOMMU, 270),
+    Limit(["redirect-1514-two-cards"], IOMMU, 900),
+    Limit(["foreign"], ["none"], 560),
+    Limit(["forward"], IOMMU, 3700),
+    Limit(["tx-ring4096"], _ANY, 1.05, "tx"),
+    Limit(["redirect-ring4096"], _ANY, 1.05, "redirect"),
+    Limit([f"tx-queues{n}" for n in cases.QUEUES[1:]], _ANY, 1.05, "tx-queues1"),
+    Limit(_FAST, _ANY, 0.001, metric="page_allocs"),
+    Limit(_FAST, DIRECT, 0.01, metric="dma_calls"),
+    Limit(["drop", "tx"], _ANY, 0.1, metric="retpolines"),
+    Limit(_IN_2MB, LAZY, 0.05, metric="iotlb_misses"),
+    # The misses of version 0.2.0, and what boots of one build differ by
+    Limit(["drop"], BOTH, 0.4 + 0.2, metric="l1_misses"),
+    Limit(["tx"], BOTH, 0.8 + 0.2, metric="l1_misses"),
+    Limit(["redirect"], BOTH, 1.2 + 0.2, metric="l1_misses"),
+    Limit(["drop"], BOTH, 0.25 + 0.02, metric="l2_misses"),
+    Limit(["tx", "redirect"], BOTH, 0.3 + 0.02, metric="l2_misses"),
+    Limit(["redirect-rewrite"], BOTH, 2.5, metric="l1_misses"),
+    Limit(["redirect-rewrite"], BOTH, 1.5, metric="l2_misses"),
+    Limit([case.name for case in cases.MEMORY], DIRECT, 1.25, STOCK, "memory_kb"),
+)
+NO_WORSE, TCP_NO_WORSE = 1.03, 1.01
 
 
 @dataclass(frozen=True)
 class Target:
-    """A figure of ours is at most `plus`, plus `times` that of the run `of`."""
+    """A bound on one figure of one run: fixed, or a multiple of that of `of`."""
 
     run: Run
     metric: str
-    plus: float = 0
-    times: float = 1
+    bound: float
     of: Run | None = None
+    floor: bool = False
 
     def limit(self, results: Results) -> float | None:
         """None if what it depends on was not measured."""
-        base = results.get(self.of, self.metric) if self.of else 0
-        return None if base is None else self.plus + self.times * base
+        base = results.get(self.of, self.metric) if self.of else 1
+        return None if base is None else self.bound * base
 
     def rule(self) -> str:
         """How the limit comes about."""
+        words = f"{'at least' if self.floor else 'at most'} {self.bound:.4g}"
         if not self.of:
-            return "fixed"
-        base = "stock" if self.of.driver == "stock" else self.of.case
-        return f"{base} + {self.plus:g}" if self.plus else f"{self.times:g} x {base}"
+            return words
+        return f"{words} x {STOCK if self.of.driver == STOCK else self.of.case}"
 
 
-def _ours(case: str, dma: str, kernel: str = kernels.DEFAULT) -> Run:
-    return Run(kernel, dma, case, "bulk")
+def expand(
+    limits: Iterable[Limit], series: Iterable[str] = kernels.SUITES
+) -> Iterator[Target]:
+    """A target for each kernel, DMA mode and case of each limit."""
+    for limit, kernel in product(limits, series):
+        for dma, case in product(limit.dma, limit.cases):
+            run, bound, of = Run(kernel, dma, case, "bulk"), limit.most, None
+            if limit.times == STOCK:
+                of = run.on(STOCK)
+            elif limit.times:
+                of = run._replace(case=limit.times)
+            elif kernel != kernels.DEFAULT:
+                bound *= OTHER_KERNELS
+            yield Target(run, limit.metric, bound, of, limit.floor)
 
 
-def _of_stock(run: Run, times: float, metric: str = "instructions") -> Target:
-    return Target(run, metric, times=times, of=run.on("stock"))
+def runs(some: Iterable[Target]) -> list[Run]:
+    """What has to be measured to judge them."""
+    return [run for target in some for run in (target.run, target.of) if run]
 
 
-def _fast_paths() -> Iterator[Target]:
-    for names, modes, metric, ceiling in CEILINGS:
-        for kernel, dma, case in product(kernels.SUITES, modes, names):
-            room = 1 if kernel == kernels.DEFAULT else OTHER_KERNELS
-            yield Target(_ours(case, dma, kernel), metric, ceiling * room)
-    for kernel, dma, case in product(kernels.SUITES, DIRECT + IOMMU, SHARES_OF_STOCK):
-        run = _ours(case, dma, kernel)
-        yield _of_stock(run, SHARES_OF_STOCK[case])
-        yield Target(run, "page_allocs", NONE_PER_FRAME / 10)
-        if case != "redirect":
-            yield Target(run, "retpolines", 0.1)
-        if dma in DIRECT:
-            yield Target(run, "dma_calls", NONE_PER_FRAME)
+def _held() -> Iterator[Target]:
+    for kernel, counts in HELD.items():
+        for case, dma in product(counts, _ANY):
+            count = counts[case][dma in IOMMU]
+            yield Target(
+                Run(kernel, dma, case, "bulk"), "instructions", count * HELD_WITHIN
+            )
 
 
-def _never_worse() -> Iterator[Target]:
+def _never_worse() -> Iterator[Limit]:
     for case in (*cases.HEADLINE, *cases.OTHER_PATHS, *cases.LIGHT_LOAD):
-        for dma in case.dma:
-            run = _ours(case.name, dma)
-            exact = case in (cases.RECEIVE, cases.FORWARD) and dma in DIRECT
-            times = TCP_NO_WORSE if case.name == "tcp" else NO_WORSE
-            yield _of_stock(run, 1 if exact else times)
-            yield _of_stock(run, times, "mmio_writes")
-    for kernel, dma, name in product(kernels.SUITES, DIRECT + IOMMU, SKB_REDIRECTS):
-        if kernel != kernels.DEFAULT:
-            yield _of_stock(_ours(name, dma, kernel), NO_WORSE)
+        times = TCP_NO_WORSE if case.name == "tcp" else NO_WORSE
+        yield Limit([case.name], case.dma, times, STOCK)
+        yield Limit([case.name], case.dma, times, STOCK, "mmio_writes")
+    yield Limit(["receive", "forward"], DIRECT, 1, STOCK)
+    counted = [case.name for case in cases.ALL.values() if case.settings.lines]
+    for metric in ("lines_read", "lines_written", "lines_shared"):
+        yield Limit(counted, _ANY, 1, STOCK, metric)
 
 
-def _cache_lines() -> Iterator[Target]:
-    for case, dma in product(cases.ALL.values(), DIRECT + IOMMU):
-        if case.settings.lines:
-            for metric in ("lines_read", "lines_written", "lines_shared"):
-                yield _of_stock(_ours(case.name, dma), 1, metric)
+ALL = (
+    *expand((*RX_MEMORY, *IN_BULK, *OTHERS)),
+    *_held(),
+    *expand(_never_worse(), [kernels.DEFAULT]),
+)
 
 
-def _scaling() -> Iterator[Target]:
-    pairs = [("tx-ring4096", "tx"), ("redirect-ring4096", "redirect")]
-    pairs += [(f"tx-queues{queues}", "tx-queues1") for queues in cases.QUEUES[1:]]
-    for (large, small), dma in product(pairs, DIRECT + IOMMU):
-        yield Target(_ours(large, dma), "instructions", 0, FLAT, _ours(small, dma))
-    # With a program attached, stock has the same rings and as many Rx pages.
-    run = _ours("drop-memory", "none")
-    yield Target(run, "memory_kb", XDP_RING_KB, of=run.on("stock"))
+def _digits(value: float) -> str:
+    return f"{value:.1f}" if value >= 20 else f"{value:.4g}"
 
 
 def judge(results: Results) -> tuple[Table, Table]:
-    """The targets that the results meet, and those that they miss."""
+    """Of the limits whose runs were made, those that are met and those missed."""
     met: list[list[str]] = []
     missed: list[list[str]] = []
-    for target in (*_fast_paths(), *_never_worse(), *_cache_lines(), *_scaling()):
+    for target in ALL:
         run, limit = target.run, target.limit(results)
+        if run not in results.figures or limit is None:
+            continue
+        row = [run.kernel, run.dma, run.case, target.metric, target.rule()]
         value = results.get(run, target.metric)
-        if value is not None and limit is not None:
-            row = [run.kernel, run.dma, run.case, target.metric, target.rule()]
-            (met if value <= limit else missed).append(
-                [*row, number(limit), number(value)]
-            )
+        if value is None:
+            missed.append([*row, _digits(limit), "no figure"])
+        else:
+            within = value >= limit if target.floor else value <= limit
+            (met if within else missed).append([*row, _digits(limit), _digits(value)])
     head = ["Kernel", "DMA", "Case", "Figure", "Rule", "Limit", "Ours"]
     return Table(head, met, labels=5), Table(head, missed, labels=5)

@@ -27,6 +27,8 @@ CALLS = {
         r"get_page_from_freelist|(__)?alloc_pages_bulk(_noprof)?"
     ),
 }
+# A tracepoint's BPF program and the kernel's way into it. They are not counted.
+PROBE = re.compile(r"bpf_prog_probe|bpf_trace_run\d+|__bpf_trace_xdp_\w+")
 LINES = ("lines_read", "lines_written", "lines_shared")
 # The figures in each kind of record, apart from an instruction's
 RECORDS = {"lines": LINES, "misses": tuple(misses.METRICS)}
@@ -101,5 +103,7 @@ def read(path: Path, symbols: Symbols) -> Window:
             runs[int(fields[0], 16), bytes.fromhex(fields[2])] += int(fields[1])
     functions = defaultdict(list)
     for (address, code), count in sorted(runs.items()):
-        functions[symbols.at(address)].append(Instruction(address, code, count))
+        function = symbols.at(address)
+        if not PROBE.fullmatch(function.name):
+            functions[function].append(Instruction(address, code, count))
     return Window(dict(functions), memory)

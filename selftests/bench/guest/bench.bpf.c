@@ -7,16 +7,24 @@
 #include <bpf/bpf_endian.h>
 #include <bpf/bpf_helpers.h>
 
-#define ONE_ENTRY_MAP(kind) {			\
-	__uint(type, kind);			\
-	__uint(max_entries, 1);			\
+#include "globals.h"
+
+#define MAP(kind, entries, value) {		\
+	__uint(type, BPF_MAP_TYPE_##kind);	\
+	__uint(max_entries, entries);		\
 	__uint(key_size, sizeof(__u32));	\
-	__uint(value_size, sizeof(__u32));	\
+	__uint(value_size, sizeof(value));	\
 }
 
-struct ONE_ENTRY_MAP(BPF_MAP_TYPE_DEVMAP) devices SEC(".maps");
-struct ONE_ENTRY_MAP(BPF_MAP_TYPE_CPUMAP) cpus SEC(".maps");
-struct ONE_ENTRY_MAP(BPF_MAP_TYPE_XSKMAP) sockets SEC(".maps");
+struct MAP(DEVMAP, 1, __u32) devices SEC(".maps");
+/* Programs with and without frags cannot share a devmap. */
+struct MAP(DEVMAP, 1, __u32) jumbo_devices SEC(".maps");
+struct MAP(DEVMAP, 1, struct bpf_devmap_val) filtered SEC(".maps");
+struct MAP(DEVMAP, 2, __u32) both_ports SEC(".maps");
+struct MAP(CPUMAP, 1, __u32) cpus SEC(".maps");
+struct MAP(XSKMAP, 1, __u32) sockets SEC(".maps");
+
+struct bench_globals globals;
 
 /* The loader sets it. */
 __u32 egress_ifindex SEC(".rodata.egress") = 0xffffffff;
@@ -37,6 +45,52 @@ SEC("xdp")
 int to_device(struct xdp_md *ctx)
 {
 	return bpf_redirect_map(&devices, 0, 0);
+}
+
+SEC("xdp")
+int pass(struct xdp_md *ctx)
+{
+	return XDP_PASS;
+}
+
+SEC("xdp")
+int pass_some(struct xdp_md *ctx)
+{
+	if (++globals.seen & globals.pass_mask)
+		return bpf_redirect_map(&devices, 0, 0);
+	return XDP_PASS;
+}
+
+SEC("xdp.frags")
+int to_jumbo_device(struct xdp_md *ctx)
+{
+	return bpf_redirect_map(&jumbo_devices, 0, 0);
+}
+
+SEC("xdp")
+int to_filtered(struct xdp_md *ctx)
+{
+	return bpf_redirect_map(&filtered, 0, 0);
+}
+
+SEC("xdp/devmap")
+int egress_pass(struct xdp_md *ctx)
+{
+	return XDP_PASS;
+}
+
+SEC("xdp")
+int to_both_ports(struct xdp_md *ctx)
+{
+	return bpf_redirect_map(&both_ports, 0, BPF_F_BROADCAST);
+}
+
+/* (from, to, sent, drops, error) */
+SEC("raw_tp/xdp_devmap_xmit")
+int probe(struct bpf_raw_tracepoint_args *ctx)
+{
+	globals.traced += (__u32)ctx->args[2];
+	return 0;
 }
 
 SEC("xdp")

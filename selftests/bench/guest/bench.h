@@ -3,6 +3,7 @@
 #ifndef BENCH_GUEST_H
 #define BENCH_GUEST_H
 
+#include "globals.h"
 #include "lib/ethtool.h"
 #include "lib/model.h"
 
@@ -17,13 +18,15 @@ enum { IN, OUT };
 
 /* One case. bench/cases.py describes the fields. */
 struct settings {
-	const char *name, *path, *flags_off;
+	const char *name, *path, *flags_off, *flags_on;
 	int id, frames, warmup, len, len_max, burst, interval_us;
-	int ring, queues, tx_copybreak, rx_copybreak;
+	int ring, queues, tx_copybreak, rx_copybreak, pass_every, backlog;
+	int batch;
 	int crossed, shuffled, misses, lines, memory, testpmd;
 };
 
 extern struct port ports[MODEL_PORTS];
+extern struct bench_globals *globals;
 
 /* main.c */
 void report(const char *field, long long value);
@@ -32,12 +35,23 @@ void report(const char *field, long long value);
 void setup_once(void);
 void setup_case(const struct settings *s, const char *program);
 void wait_for_links(void);
+void settle(void);
 
 /* programs.c */
 void programs_load(void);
 int program_fd(const char *name);
-/* Fill the one entry of @map until the case ends. */
+/* These last until the case ends. */
+void program_entry(const char *map, __u32 key, const void *value);
 void program_target(const char *map, __u32 value);
+void program_trace(void);
+
+/* targets.c: where a redirect leads, until the case ends */
+void target_port(const struct settings *s);
+void target_congested(const struct settings *s);
+void target_jumbo(const struct settings *s);
+void target_filtered(const struct settings *s);
+void target_both_ports(const struct settings *s);
+void target_bond(const struct settings *s);
 
 /* window.c */
 void symbols_save(const char *path);
@@ -54,17 +68,22 @@ void shuffle_free_pages(void);
 long memory_of_port_kb(const struct port *port);
 
 /* A path sends the traffic, and fails unless all of it arrives. */
-void path_drop(const struct settings *s);		/* xdp.c */
+void path_idle(const struct settings *s);		/* xdp.c */
+void path_drop(const struct settings *s);
 void path_tx(const struct settings *s);
 void path_redirect(const struct settings *s);
+void path_traced(const struct settings *s);
+void path_broadcast(const struct settings *s);
 void path_foreign(const struct settings *s);
 void path_receive(const struct settings *s);		/* stack.c */
+void path_pass_some(const struct settings *s);
 void path_cpumap(const struct settings *s);
 void path_veth(const struct settings *s);
 void path_forward(const struct settings *s);
 void path_tcp(const struct settings *s);		/* tcp.c */
 void path_xsk_copy(const struct settings *s);		/* xsk.c */
 void path_xsk_zero_copy(const struct settings *s);
+void path_xsk_echo(const struct settings *s);
 void path_walk(const struct settings *s);		/* walk.c */
 void path_testpmd(const struct settings *s);		/* testpmd.c */
 

@@ -19,26 +19,37 @@ static const struct {
 	NUMBER(len_max), NUMBER(burst), NUMBER(interval_us), NUMBER(ring),
 	NUMBER(queues), NUMBER(tx_copybreak), NUMBER(rx_copybreak),
 	NUMBER(crossed), NUMBER(shuffled), NUMBER(misses), NUMBER(lines),
-	NUMBER(memory), NUMBER(testpmd),
+	NUMBER(memory), NUMBER(testpmd), NUMBER(pass_every), NUMBER(backlog),
+	NUMBER(batch),
 };
 
 static const struct path {
 	const char *name;
 	const char *program;
 	void (*run)(const struct settings *s);
-	bool out_in_devmap;
+	void (*target)(const struct settings *s);
 } paths[] = {
+	{ "idle", NULL, path_idle },
 	{ "drop", "drop", path_drop },
 	{ "tx", "tx", path_tx },
 	{ "rewrite", "rewrite", path_tx },
-	{ "redirect", "to_device", path_redirect, true },
-	{ "redirect-rewrite", "rewrite_to_dev", path_redirect, true },
+	{ "redirect", "to_device", path_redirect, target_port },
+	{ "redirect-rewrite", "rewrite_to_dev", path_redirect, target_port },
 	{ "redirect-ifindex", "to_ifindex", path_redirect },
-	{ "foreign", "to_device", path_foreign, true },
+	{ "pass-some", "pass_some", path_pass_some, target_port },
+	{ "congested", "to_device", path_redirect, target_congested },
+	{ "traced", "to_device", path_traced, target_port },
+	{ "egress", "to_filtered", path_redirect, target_filtered },
+	{ "bond", "to_device", path_redirect, target_bond },
+	{ "jumbo", "to_jumbo_device", path_redirect, target_jumbo },
+	{ "broadcast", "to_both_ports", path_broadcast, target_both_ports },
+	{ "foreign", "to_device", path_foreign, target_port },
 	{ "cpumap", "to_cpu", path_cpumap },
 	{ "veth", "to_device", path_veth },
 	{ "xsk-copy", "to_socket", path_xsk_copy },
 	{ "xsk-zero-copy", "to_socket", path_xsk_zero_copy },
+	{ "xsk-echo", "to_socket", path_xsk_echo },
+	{ "pass-receive", "pass", path_receive },
 	{ "receive", NULL, path_receive },
 	{ "forward", NULL, path_forward },
 	{ "tcp", NULL, path_tcp },
@@ -64,7 +75,7 @@ static int *number_field(struct settings *s, const char *key)
 static void parse(struct settings *s, char *text)
 {
 	*s = (struct settings){ .name = "", .path = "", .flags_off = "",
-				.tx_copybreak = KEEP_DEFAULT,
+				.flags_on = "", .tx_copybreak = KEEP_DEFAULT,
 				.rx_copybreak = KEEP_DEFAULT };
 	while (text) {
 		char *value = strsep(&text, ",");
@@ -78,6 +89,8 @@ static void parse(struct settings *s, char *text)
 			s->path = value;
 		else if (!strcmp(key, "flags_off"))
 			s->flags_off = value;
+		else if (!strcmp(key, "flags_on"))
+			s->flags_on = value;
 		else
 			*number_field(s, key) = atoi(value);
 	}
@@ -117,9 +130,9 @@ static void run_on_kernel_driver(const struct settings *s)
 	struct counters *before[MODEL_PORTS];
 
 	setup_case(s, path->program);
-	if (path->out_in_devmap)
-		program_target("devices", ports[OUT].ifindex);
-	if (ours && path->program)
+	if (path->target)
+		path->target(s);
+	if (ours && path->program && s->warmup > 1)
 		source_prime(s);
 	for (int p = 0; p < MODEL_PORTS; p++)
 		before[p] = counters_read(&ports[p]);

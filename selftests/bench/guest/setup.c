@@ -24,6 +24,12 @@ void wait_for_links(void)
 		WAIT_FOR(port_is_running(&ports[p]));
 }
 
+void settle(void)
+{
+	wait_for_links();
+	sleep_ms(SETTLE_MS);
+}
+
 static void set_up(bool up)
 {
 	for (int p = 0; p < MODEL_PORTS; p++)
@@ -74,7 +80,7 @@ static void revert(void *arg)
 	const struct change *c = arg;
 
 	if (c->flag)
-		flag_set(c->port, c->flag, true);
+		flag_set(c->port, c->flag, c->old);
 	else
 		tunable_set(c->port, c->tunable, c->old);
 }
@@ -94,14 +100,14 @@ static void override_tunable(const struct port *port, int id, int value)
 }
 
 /* @list has a "+" between names. */
-static void turn_flags_off(const struct port *port, const char *list)
+static void turn_flags(const struct port *port, const char *list, bool on)
 {
 	size_t size = strlen(list) + 1;
 	char *names = memcpy(case_alloc(size), list, size);
 
 	for (char *name = strtok(names, "+"); name; name = strtok(NULL, "+")) {
-		flag_set(port, name, false);
-		revert_at_end((struct change){ port, name });
+		flag_set(port, name, on);
+		revert_at_end((struct change){ port, name, .old = !on });
 	}
 }
 
@@ -112,7 +118,8 @@ static void configure(const struct port *port, const struct settings *s)
 	rings_set(port, s->ring, s->ring);
 	override_tunable(port, ETHTOOL_TX_COPYBREAK, s->tx_copybreak);
 	override_tunable(port, ETHTOOL_RX_COPYBREAK, s->rx_copybreak);
-	turn_flags_off(port, s->flags_off);
+	turn_flags(port, s->flags_off, false);
+	turn_flags(port, s->flags_on, true);
 }
 
 static int is_number(const struct dirent *entry)

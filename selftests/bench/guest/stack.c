@@ -67,6 +67,36 @@ void path_receive(const struct settings *s)
 	flood_socket(s, &ports[IN]);
 }
 
+/* Ip's fifth counter is InAddrErrors. */
+static __u64 not_for_this_host(void)
+{
+	char text[4096];
+	__u64 count;
+
+	must_succeed(file_try_read(text, sizeof(text), "/proc/net/snmp"),
+		     "read the stack's counters");
+	if (sscanf(strchrnul(text, '\n'), " Ip: %*u %*u %*u %*u %llu",
+		   &count) != 1)
+		fail("cannot read InAddrErrors");
+	return count;
+}
+
+/* The host has no route for what is passed, and drops it after the lookup. */
+void path_pass_some(const struct settings *s)
+{
+	struct model_source source = source_for(s);
+	__u64 passed = source.count / s->pass_every;
+	__u64 before = not_for_this_host();
+
+	globals->seen = 0;
+	globals->pass_mask = s->pass_every - 1;
+	counting_start(s);
+	source_run(&source);
+	source_window_report();
+	CHECK_EQ(not_for_this_host() - before, passed);
+	expect_sent(OUT, source.count - passed);
+}
+
 void path_cpumap(const struct settings *s)
 {
 	program_target("cpus", CPUMAP_QUEUE);

@@ -98,6 +98,7 @@ void source_prime(const struct settings *s)
 
 	source.count = PRIMING_LAPS * s->ring * s->queues;
 	source.window_frames = 0;
+	globals->pass_mask = ~0;
 	for (int round = 0; round < PRIMING_ROUNDS; round++) {
 		model_clear(IN);
 		source_run(&source);

@@ -16,6 +16,11 @@ static __u64 run_source(const struct settings *s)
 	return source.count;
 }
 
+/* For a case that only measures memory */
+void path_idle(const struct settings *s)
+{
+}
+
 void path_drop(const struct settings *s)
 {
 	__u64 before = port_state(&ports[IN]).stats.rx_packets;
@@ -38,6 +43,21 @@ void path_redirect(const struct settings *s)
 	expect_sent(IN, 0);
 }
 
+void path_traced(const struct settings *s)
+{
+	program_trace();
+	path_redirect(s);
+	CHECK_EQ(globals->traced, source_for(s).count);
+}
+
+void path_broadcast(const struct settings *s)
+{
+	__u64 frames = run_source(s);
+
+	expect_sent(IN, frames);
+	expect_sent(OUT, frames);
+}
+
 static void test_run(const struct settings *s, int frames)
 {
 	__u8 frame[ETH_FRAME_LEN] = {};
@@ -46,6 +66,7 @@ static void test_run(const struct settings *s, int frames)
 		.data_in = frame,
 		.data_size_in = s->len,
 		.repeat = frames,
+		.batch_size = s->batch,
 		.flags = BPF_F_TEST_XDP_LIVE_FRAMES,
 	};
 

@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """How the benchmark's gate and targets judge made-up figures."""
 
+import contextlib
+import io
 import tempfile
 import unittest
 from pathlib import Path
 
-from bench import cases, docs, gate, misses, results, targets
+from bench import cases, docs, gate, misses, results, selection, targets
+from bench.__main__ import _require_limits
 from bench.results import Results, Run
+from rig import kernels
 from rig.errors import RigError
 
 REDIRECT = Run("6.12", "lazy", "redirect", "bulk")
@@ -21,8 +25,8 @@ def gate_figures(run=REDIRECT, **of_run):
     return Results(figures | {run: flat | of_run})
 
 
-def missed(run, **figures):
-    _, table = targets.judge(Results({run: figures}))
+def missed(figures):
+    _, table = targets.judge(Results(figures))
     return [row[3] for row in table.rows]
 
 
@@ -58,10 +62,35 @@ class Bench(unittest.TestCase):
             gate.compare(old, gate_figures())
 
     def test_other_kernels_have_more_room(self):
-        figures = {"instructions": 240, "iotlb_misses": 1}
-        self.assertEqual(missed(REDIRECT, **figures), list(figures))
-        older = REDIRECT._replace(kernel="6.1")
-        self.assertEqual(missed(older, **figures), ["iotlb_misses"])
+        run = Run("6.12", "lazy", "redirect-bond", "bulk")
+        self.assertEqual(missed({run: {"instructions": 650}}), ["instructions"])
+        older = run._replace(kernel="6.1")
+        self.assertEqual(missed({older: {"instructions": 650}}), [])
+
+    def test_a_floor(self):
+        run = Run("6.12", "lazy", "pass-receive", "bulk")
+        stock = {run.on("stock"): {"datagrams_held": 100}}
+        self.assertEqual(missed(stock | {run: {"datagrams_held": 90}}), [])
+        for figures in ({"datagrams_held": 89}, {}):
+            self.assertEqual(missed(stock | {run: figures}), ["datagrams_held"])
+
+    def test_a_missed_limit_fails_the_run(self):
+        out = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.enterContext(contextlib.redirect_stdout(io.StringIO()))
+        run = Run("6.12", "lazy", "tx-burst1-1514", "bulk")
+        _require_limits(Results({run: {"instructions": 3500}}), out)
+        with self.assertRaisesRegex(RigError, "misses a limit"):
+            _require_limits(Results({run: {"instructions": 3501}}), out)
+
+    def test_make_bench_runs_the_case_of_each_limit(self):
+        made = {(run.case, run.driver) for run in selection.select()}
+        needed = {(run.case, run.driver) for run in targets.runs(targets.ALL)}
+        self.assertEqual(needed - made, set())
+
+    def test_the_manual_has_each_table(self):
+        pages = "".join(page.read_text() for page in docs.PAGES)
+        self.assertEqual({slot[1] for slot in docs.SLOT.findall(pages)}, {*docs.SLOTS})
+        self.assertLessEqual(set(docs.runs()), set(selection.select(kernels.SUITES)))
 
     def test_flags_of_a_case(self):
         off = cases.ALL["tx-no-dma-retain"].settings.flags_off
