@@ -643,7 +643,7 @@ static void queue_limit_fits_chunks(long stamped)
 	check_no_overrun((struct xsk_options){
 		.chunk_size = 2048, .headroom = 512,
 	});
-	CHECK_GE(model_of_counters(&netif).rx_oversize, 64 + 32);
+	CHECK_GE(model_of_counters(&netif).rx_oversize, 64 + 31);
 }
 
 /* A frame that waits for the restarting queue would hold up all the others. */

@@ -44,6 +44,7 @@ static const struct {
 	COUNTER(rx_waiting),
 	COUNTER(rx_unreaped),
 	COUNTER(rx_early),
+	COUNTER(rx_pauses),
 	COUNTER(tx_queued),
 	COUNTER(tx_frames),
 	COUNTER(tx_reset),
@@ -297,6 +298,26 @@ void model_pcie_error(int port, enum model_pcie_error error)
 	const __u32 value = error;
 
 	put(port, MODEL_CMD_PCIE_ERROR, &value, sizeof(value));
+}
+
+__u32 model_register(int port, __u32 offset)
+{
+	int fd = take_mailbox();
+	__u32 value;
+
+	mailbox->reg = offset;
+	ring(port, MODEL_CMD_REGISTER);
+	value = mailbox->reg;
+	close(fd);
+	return value;
+}
+
+enum model_access model_try_write(int port)
+{
+	__u32 access;
+
+	get(port, MODEL_CMD_TRY_WRITE, &access, sizeof(access));
+	return access;
 }
 
 void model_sink(int port, const struct model_sink *sink)

@@ -44,6 +44,15 @@ void model_inject_pause(int port, __u16 quanta);
 /* Has the port report an uncorrectable error to its root port. */
 void model_pcie_error(int port, enum model_pcie_error error);
 
+/* What reading a register would give; nothing is cleared or counted. */
+__u32 model_register(int port, __u32 offset);
+
+/*
+ * Has the port try to write to the buffer that it last sent, which must be at
+ * rest. Returns the most that the IOMMU allowed.
+ */
+enum model_access model_try_write(int port);
+
 void model_sink(int port, const struct model_sink *sink);
 
 /* Copies up to @size bytes of the frame last sent; returns its length. */

@@ -17,7 +17,7 @@ static const char usage[] =
 "usage: nicctl PORT COMMAND [ARGUMENT...]    PORT is 0, 1 or an interface\n"
 "  start [KEY=VALUE...]  start the source; without a count, for ever\n"
 "        count= len= len_max= sizes=sweep|mixed flows= vary_ip=0|1 vlan=\n"
-"        pace=lossless|overload|timed burst= interval_us=\n"
+"        pace=lossless|overload|timed|line burst= interval_us= obeys_pause=0|1\n"
 "        src_mac= dst_mac= src_ip= dst_ip= src_port= dst_port=\n"
 "        errors=BITS (1 frame, 2 IP checksum, 4 UDP checksum) error_every=\n"
 "  stop                  stop the source\n"
@@ -26,7 +26,7 @@ static const char usage[] =
 "                        tx_stall_in= link_lost=0|1 removed=0|1\n"
 "                        link_mbps=100|1000|10000 paused=0|1\n"
 "                        pause_peer=0|1 tx_hang=none|queues|port\n"
-"                        tx_damage_len=\n"
+"                        tx_damage_len= mng_veto=0|1\n"
 "  sink [KEY=VALUE...]   head_delta= tail_delta= any_length=0|1\n"
 "  pcie_error [fatal=0|1]  report an uncorrectable error\n"
 "  restore               undo start, set and sink\n"
@@ -40,7 +40,7 @@ struct key {
 	const char *name;
 	void *value;
 	enum kind kind;
-	const char *words[4];
+	const char *words[5];
 };
 
 static long long to_integer(const char *text, long long min, long long max)
@@ -119,7 +119,9 @@ static void start(int port, char **args)
 	struct model_source s = {};
 	const struct key keys[] = {
 		{ "count", &s.count, WIDE },
-		{ "pace", &s.pace, WORD, { "lossless", "overload", "timed" } },
+		{ "pace", &s.pace, WORD,
+		  { "lossless", "overload", "timed", "line" } },
+		{ "obeys_pause", &s.obeys_pause, WORD, { "0", "1" } },
 		{ "burst", &s.burst },
 		{ "interval_us", &s.interval_us },
 		{ "len", &s.len },
@@ -157,6 +159,7 @@ static void set(int port, char **args)
 		{ "link_mbps", &v[MODEL_LINK_MBPS] },
 		{ "paused", &v[MODEL_PAUSED], WORD, { "0", "1" } },
 		{ "pause_peer", &v[MODEL_PAUSE_PEER], WORD, { "0", "1" } },
+		{ "mng_veto", &v[MODEL_MNG_VETO], WORD, { "0", "1" } },
 		{ "tx_hang", &v[MODEL_TX_HANG], WORD,
 		  { "none", "queues", "port" } },
 		{}

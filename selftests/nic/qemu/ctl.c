@@ -89,6 +89,16 @@ static int inject(struct nic *n, const u8 *data, u32 len)
 	return 0;
 }
 
+static int peek(struct nic *n, u32 *reg)
+{
+	u32 offset = qatomic_read(reg);
+
+	if (offset % 4 || offset >= REGS_SIZE)
+		return -EINVAL;
+	*reg = mac_peek(n, offset);
+	return 0;
+}
+
 static int execute(struct nic *n, u32 command, struct model_mailbox *box)
 {
 	switch (command) {
@@ -128,6 +138,11 @@ static int execute(struct nic *n, u32 command, struct model_mailbox *box)
 		return 0;
 	case MODEL_CMD_PCIE_ERROR:
 		return pci_report_error(n, box->pcie_error);
+	case MODEL_CMD_REGISTER:
+		return peek(n, &box->reg);
+	case MODEL_CMD_TRY_WRITE:
+		box->access = dma_try_write(n, n->last_buffer);
+		return n->last_buffer ? 0 : -ENODATA;
 	}
 	return -ENOTTY;
 }

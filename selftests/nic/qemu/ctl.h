@@ -35,6 +35,11 @@ enum model_pace {
 	MODEL_PACE_OVERLOAD,
 	/* @burst frames every @interval_us, whether the port is ready or not */
 	MODEL_PACE_TIMED,
+	/*
+	 * Back to back at the link's speed, whether the port is ready or not.
+	 * With @burst, at most so many per @interval_us.
+	 */
+	MODEL_PACE_LINE,
 };
 
 enum model_sizes {
@@ -51,14 +56,15 @@ enum model_sizes {
  * Numbered UDP frames (frame.h) that arrive at a port as if from the wire.
  * Zero selects the default in brackets. Numbers are in host byte order.
  *
- * An endless source without @burst rests after every 1024 frames until the
- * guest has caught up, so that the guest's tasks still run.
+ * An endless source that waits for the port, and has no @burst, rests after
+ * every 1024 frames until the guest has caught up, so that its tasks still run.
  */
 struct model_source {
 	__u64 count;		/* [endless] */
 	__u64 window_start;	/* frames that come before the window */
 	__u64 window_frames;	/* [no measured window] */
 	__u32 pace;		/* enum model_pace [lossless] */
+	__u32 obeys_pause;	/* waits while the port's pause frames say so */
 	__u32 burst;
 	__u32 interval_us;	/* of virtual time */
 	__u32 len;		/* with the VLAN tag, if any [60] */
@@ -100,6 +106,7 @@ enum model_knob {
 	MODEL_PAUSE_PEER,	/* 1: this port's XOFF reaches the other port */
 	MODEL_TX_HANG,		/* enum model_hang */
 	MODEL_TX_DAMAGE_LEN,	/* zero the last byte of frames this long */
+	MODEL_MNG_VETO,		/* 1: a BMC forbids changes to the link */
 	MODEL_KNOBS
 };
 
@@ -118,6 +125,12 @@ enum model_hang {
 enum model_pcie_error {
 	MODEL_PCIE_NONFATAL,
 	MODEL_PCIE_FATAL,	/* no DMA until the card's bus is reset */
+};
+
+enum model_access {
+	MODEL_ACCESS_NONE,	/* the IOMMU has reported a fault */
+	MODEL_ACCESS_READ,
+	MODEL_ACCESS_WRITE,
 };
 
 enum model_violation {
@@ -151,9 +164,9 @@ struct model_counters {
 	__u64 rx_errors;	/* of those, marked RXE */
 	__u64 rx_coalesced;	/* of those, appended to another by RSC */
 	__u64 rx_no_link;	/* link down, or port removed */
-	__u64 rx_disabled;	/* receiver or queue not enabled */
-	__u64 rx_filtered;	/* by address, VLAN or rule; pause frames */
-	__u64 rx_oversize;
+	__u64 rx_disabled;	/* receiver or queue not enabled; drop rules */
+	__u64 rx_filtered;	/* by address or VLAN; pause frames */
+	__u64 rx_oversize;	/* for the port or for the queue */
 	__u64 rx_no_desc;	/* ring empty, with DROP_EN */
 	__u64 rx_missed;	/* packet buffer full */
 	__u64 rx_reset;		/* in the packet buffer at a reset */
@@ -164,6 +177,7 @@ struct model_counters {
 	 */
 	__u64 rx_unreaped;
 	__u64 rx_early;		/* waited for a queue's first descriptors */
+	__u64 rx_pauses;	/* times that the packet buffer called for XOFF */
 
 	__u64 tx_queued;	/* frames that a tail write handed over */
 	__u64 tx_frames;	/* sent; a TSO request counts once */
@@ -217,6 +231,8 @@ enum model_command {
 	MODEL_CMD_WINDOW_CLOSE,
 	MODEL_CMD_WINDOW,	/* out: window */
 	MODEL_CMD_PCIE_ERROR,	/* in: pcie_error */
+	MODEL_CMD_TRY_WRITE,	/* out: access, to the buffer last sent */
+	MODEL_CMD_REGISTER,	/* in: reg, its offset; out: reg, its value */
 };
 
 struct model_mailbox {
@@ -228,6 +244,8 @@ struct model_mailbox {
 		struct model_counters counters;
 		struct model_window window;
 		__u32 pcie_error;
+		__u32 access;
+		__u32 reg;
 		struct {
 			__u32 knob;
 			__u32 value;

@@ -39,6 +39,23 @@ bool dma_put(struct nic *n, u64 addr, const void *buf, u32 len)
 	return finish(n, result, addr, len, true);
 }
 
+/*
+ * Writes back the byte that is there. The read leaves the mapping in the IOTLB,
+ * where QEMU refuses a write without reporting a fault.
+ */
+enum model_access dma_try_write(struct nic *n, u64 addr)
+{
+	u8 byte;
+
+	if (!addr || pci_dma_rw(&n->pci, addr, &byte, 1,
+				DMA_DIRECTION_TO_DEVICE, ram_only))
+		return MODEL_ACCESS_NONE;
+	if (pci_dma_rw(&n->pci, addr, &byte, 1, DMA_DIRECTION_FROM_DEVICE,
+		       ram_only))
+		return MODEL_ACCESS_READ;
+	return MODEL_ACCESS_WRITE;
+}
+
 /* Another CPU may be polling: one store a half, the half with DD last. */
 void dma_put_desc(struct nic *n, u64 addr, struct desc d)
 {

@@ -147,23 +147,28 @@ static bool applies(const struct nic *n, const struct packet *p)
 	return reg(n, FDIRCTRL) & FDIRCTRL_SIZE && p->l3;
 }
 
-/* Overrides the queue of a frame that matches; false if it is to be dropped. */
-bool fdir_steer(const struct nic *n, struct packet *p)
+/*
+ * Overrides the queue of a frame that matches. A drop rule only names the drop
+ * queue, which the driver leaves disabled (7.1.3.6.1, 7.1.3.6.6).
+ */
+void fdir_steer(const struct nic *n, struct packet *p)
 {
 	const struct rule *rule;
 	struct flow f;
 
 	if (!applies(n, p) || !g_hash_table_size(n->fdir))
-		return true;
+		return;
 	f = flow_of(n, p);
 	rule = find(n, &f);
 	if (!rule)
-		return true;
+		return;
 
 	p->status |= RXD_FLM;
-	if (rule->command & FDIRCMD_QUEUE_EN)
+	p->unwanted = rule->command & FDIRCMD_DROP;
+	if (p->unwanted)
+		p->queue = extract32(reg(n, FDIRCTRL), 8, 7);
+	else if (rule->command & FDIRCMD_QUEUE_EN)
 		p->queue = extract32(rule->command, 16, 7);
-	return !(rule->command & FDIRCMD_DROP);
 }
 
 void fdir_count(struct nic *n, const struct packet *p)

@@ -35,19 +35,11 @@ static const struct {
 	{ RXD_IP6, MRQC_IP6, 5 },
 };
 
-/*
- * The port's limit counts the CRC but not a VLAN tag. The queue's, which the
- * 82599 ignores (ixgbe_configure_rx_ring()), counts both. Nothing known says
- * that it counts a timestamp or stops stored bad frames, so it does neither.
- */
+/* The port's limit counts the CRC but not a VLAN tag (8.2.2.16.6). */
 bool filter_fits(const struct nic *n, const struct packet *p)
 {
 	u32 max = reg(n, HLREG0) & HLREG0_JUMBO ? reg(n, MAXFRS) >> 16 : 1518;
-	u32 rxdctl = reg(n, n->rxq[p->queue].ring.block + Q_CTL);
 
-	if (n->card->mac != MAC_82599 && rxdctl & RXDCTL_RLPML_EN &&
-	    p->len + CRC_LEN > (rxdctl & RXDCTL_RLPML))
-		return false;
 	return p->len + CRC_LEN <= max + (p->tagged ? TAG_LEN : 0);
 }
 
@@ -142,6 +134,24 @@ static u32 pool_of(const struct nic *n, int filter)
 	return pools ? ctz64(pools) : extract32(reg(n, VT_CTL), 7, 6);
 }
 
+/* An EtherType filter has the last word on the queue (7.1.3, 7.1.3.3). */
+static void type_steer(const struct nic *n, struct packet *p)
+{
+	u16 type = lduw_be_p(p->data + TAG_OFFSET + (p->tagged ? TAG_LEN : 0));
+
+	for (int i = 0; i < TYPE_FILTERS; i++) {
+		u32 filter = reg(n, ETQF + i * 4);
+		u32 select = reg(n, ETQS + i * 4);
+
+		if (!(filter & ETQF_ENABLE) || (u16)filter != type)
+			continue;
+		if (!p->l3)
+			p->type = RXD_ETQF | i << 4;
+		if (select & ETQS_ENABLE)
+			p->queue = extract32(select, 16, 7);
+	}
+}
+
 /* Sets the queue, hash and hash type of a frame that passes the filters. */
 bool filter_steer(const struct nic *n, struct packet *p)
 {
@@ -159,5 +169,7 @@ bool filter_steer(const struct nic *n, struct packet *p)
 		p->queue = (pool * modes[mode].pool_queues +
 			    p->queue % BIT(bits)) % QUEUES;
 	}
-	return fdir_steer(n, p);
+	fdir_steer(n, p);
+	type_steer(n, p);
+	return true;
 }

@@ -36,10 +36,20 @@ s64 link_ns(const struct nic *n, u32 bytes)
 	return (s64)bytes * 8 * SCALE_US / speed(n);
 }
 
-/* No guest fills 10 Gb/s, so only on a slower line does sending take time. */
-bool link_is_slow(const struct nic *n)
+/*
+ * The benchmark measures the CPU and not the line. So at 10 Gb/s sending takes
+ * time only if a test has asked for that speed.
+ */
+bool link_is_timed(const struct nic *n)
 {
-	return speed(n) < FULL_MBPS;
+	return speed(n) < FULL_MBPS || n->knob[MODEL_LINK_MBPS];
+}
+
+/* Books one frame on a direction of the line, which is busy until @free. */
+void link_occupy(const struct nic *n, s64 *free, u32 len)
+{
+	*free = MAX(*free, now_ns() - CATCH_UP_NS) +
+		link_ns(n, len + FRAME_OVERHEAD);
 }
 
 /* Each family has its own bit for that (ixgbe_setup_loopback_test()). */
@@ -84,9 +94,8 @@ void link_send(struct nic *n, u8 *frame, u32 len, bool broken)
 {
 	struct nic *peer = nic_ports[!n->port];
 
-	if (link_is_slow(n))
-		n->line_free = MAX(n->line_free, now_ns() - CATCH_UP_NS) +
-			       link_ns(n, len + FRAME_OVERHEAD);
+	if (link_is_timed(n))
+		link_occupy(n, &n->line_free, len);
 	n->count.tx_wire++;
 	n->count.tx_bytes += len;
 	if (len == n->knob[MODEL_TX_DAMAGE_LEN])

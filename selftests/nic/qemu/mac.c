@@ -99,6 +99,8 @@ static u32 read_general(struct nic *n, u32 offset)
 		return link_status(n);
 	case TFCS:
 		return pause_active(n) ? TFCS_PAUSED : 0;
+	case MMNGC:
+		return n->knob[MODEL_MNG_VETO] ? MMNGC_VETO : 0;
 	case AUTOC:
 		return value & ~AUTOC_RESTART;
 	case ANLP1:
@@ -115,7 +117,9 @@ static u32 read_general(struct nic *n, u32 offset)
 	case SECRXSTAT:
 		return SECSTAT_READY;
 	case FDIRCTRL:
-		return value | FDIRCTRL_DONE;
+		/* Only a table that has been given memory (7.1.3.6.11) */
+		return (value & ~FDIRCTRL_DONE) |
+		       (value & FDIRCTRL_SIZE ? FDIRCTRL_DONE : 0);
 	case EEC:
 		return EEC_PRESENT |
 		       (value & EEC_REQUEST ? EEC_REQUEST | EEC_GRANT : 0);
@@ -144,10 +148,22 @@ static u32 read_register(struct nic *n, u32 offset)
 	return read_general(n, offset);
 }
 
+/* What a read would give, without its effects */
+u32 mac_peek(struct nic *n, u32 offset)
+{
+	offset = unalias(offset);
+	if (stats_clear_on_read(offset) || offset == SYSTIMR)
+		return reg(n, offset);
+	return read_register(n, offset == EICR ? EICS : offset);
+}
+
 static void write_general(struct nic *n, u32 offset, u32 value)
 {
 	if (within(offset, RAR, UNICAST_FILTERS * 8) && offset % 8)
 		value &= RAH_VALID | 0xffff;
+	/* A one releases its queue (8.2.2.22.7). */
+	if (within(offset, WQBR_RX, QUEUES / 8))
+		value = reg(n, offset) & ~value;
 	reg_set(n, offset, value);
 
 	switch (offset) {
@@ -175,6 +191,12 @@ static void write_general(struct nic *n, u32 offset, u32 value)
 	case HICR:
 		if (n->card->mac == MAC_X550)
 			firmware_command(n);
+		break;
+	case FCCFG:
+	case FCRTH:
+	case FCRTL:
+		pause_watch_buffer(n);
+		source_resume(n);
 		break;
 	case RXCTRL:
 		rx_resume(n);

@@ -92,6 +92,8 @@ struct packet {
 	u32 hash;
 	u32 status;		/* checksum results */
 	u32 queue;
+	bool unwanted;		/* a drop rule chose the queue */
+	u32 fifo_room;		/* bytes of the packet buffer */
 	u64 stamp;		/* with RXD_TSIP in @status */
 };
 
@@ -134,7 +136,8 @@ struct pause {
 	QEMUTimer *timer;
 	s64 until;		/* when the last XOFF runs out */
 	bool held;		/* the partner renews it before that */
-	bool congested;		/* this port has sent XOFF, and no XON since */
+	bool congested;		/* this port keeps sending XOFF */
+	s64 sent_until;		/* when its last XOFF runs out */
 };
 
 struct phy {
@@ -158,7 +161,10 @@ struct i2c {
 
 struct source {
 	struct model_source set;
-	QEMUTimer *timer;
+	QEMUTimer *timer;	/* for the next burst */
+	QEMUTimer *line_timer;	/* for the next frame */
+	s64 line_free;		/* when the last frame has arrived */
+	bool paused;
 	bool resting;
 	u16 stream;
 	u32 flow;
@@ -201,6 +207,7 @@ struct nic {
 	struct tx_queue txq[QUEUES];
 	QEMUTimer *tx_timer;
 	u32 tx_turn;		/* the queue that is served next */
+	u64 last_buffer;	/* the address last read for a frame */
 	struct rx_queue rxq[QUEUES];
 	GQueue fifo;		/* the packet buffer */
 	u32 fifo_bytes;
@@ -282,6 +289,7 @@ bool systime_stamps_frames(const struct nic *n);
 /* mac.c */
 extern const MemoryRegionOps mac_ops;
 void mac_reset(struct nic *n);
+u32 mac_peek(struct nic *n, u32 offset);
 void mac_permanent_address(const struct nic *n, u8 *addr);
 
 /* link.c */
@@ -291,7 +299,8 @@ void link_update(struct nic *n);
 bool link_looped(const struct nic *n);
 u32 link_status(const struct nic *n);
 s64 link_ns(const struct nic *n, u32 bytes);
-bool link_is_slow(const struct nic *n);
+bool link_is_timed(const struct nic *n);
+void link_occupy(const struct nic *n, s64 *free, u32 len);
 void link_send(struct nic *n, u8 *frame, u32 len, bool broken);
 
 /* pause.c */
@@ -301,6 +310,7 @@ void pause_update(struct nic *n);
 bool pause_active(const struct nic *n);
 bool pause_receive(struct nic *n, const struct packet *p);
 void pause_watch_buffer(struct nic *n);
+s64 pause_asked_until(const struct nic *n);
 
 /* irq.c */
 void irq_init(struct nic *n);
@@ -319,6 +329,7 @@ void violation(struct nic *n, enum model_violation kind, const char *fmt, ...)
 bool dma_allowed(const struct nic *n);
 bool dma_get(struct nic *n, u64 addr, void *buf, u32 len);
 bool dma_put(struct nic *n, u64 addr, const void *buf, u32 len);
+enum model_access dma_try_write(struct nic *n, u64 addr);
 void dma_put_desc(struct nic *n, u64 addr, struct desc d);
 
 /* ring.c */
@@ -356,7 +367,7 @@ bool filter_steer(const struct nic *n, struct packet *p);
 void fdir_init(struct nic *n);
 void fdir_reset(struct nic *n);
 void fdir_command(struct nic *n);
-bool fdir_steer(const struct nic *n, struct packet *p);
+void fdir_steer(const struct nic *n, struct packet *p);
 void fdir_count(struct nic *n, const struct packet *p);
 
 /* rx.c */
@@ -381,7 +392,7 @@ bool stats_clear_on_read(u32 offset);
 void stats_add(struct nic *n, u32 offset, u32 amount);
 void stats_received(struct nic *n, const struct packet *p);
 void stats_delivered(struct nic *n, u32 queue, u32 len);
-void stats_no_desc(struct nic *n, u32 queue);
+void stats_dropped(struct nic *n, u32 queue);
 void stats_on_wire(struct nic *n, const u8 *frame, u32 len);
 void stats_sent(struct nic *n, u32 queue, const u8 *frame, u32 len);
 

@@ -81,18 +81,45 @@ static void tell_peer(const struct nic *n)
 		pause_update(nic_ports[!n->port]);
 }
 
-/* XOFF above the packet buffer's high mark, and XON at its low one */
+static s64 xoff_ns(const struct nic *n)
+{
+	return link_ns(n, (u16)reg(n, FCTTV) * QUANTUM_BYTES);
+}
+
+/* Until when a partner that obeys this port's pause frames sends nothing */
+s64 pause_asked_until(const struct nic *n)
+{
+	return n->pause.congested ? now_ns() + xoff_ns(n) : n->pause.sent_until;
+}
+
+static void send_pause(struct nic *n, u32 counter)
+{
+	stats_add(n, counter, 1);
+	stats_on_wire(n, pause_address, MODEL_MIN_FRAME);
+}
+
+/*
+ * XOFF goes out above the packet buffer's high mark, and is renewed down to the
+ * low mark. Without an XON there, the last XOFF has to run out (3.7.4.3.2).
+ */
 void pause_watch_buffer(struct nic *n)
 {
 	u32 mark = reg(n, n->pause.congested ? FCRTL : FCRTH) & FCRT_BYTES;
-	bool congested = reg(n, FCCFG) & FCCFG_SEND_PAUSE &&
-			 reg(n, FCRTH) & FCRTH_ENABLE && n->fifo_bytes > mark;
+	bool sends = reg(n, FCCFG) & FCCFG_SEND_PAUSE &&
+		     reg(n, FCRTH) & FCRTH_ENABLE;
+	bool congested = sends && n->fifo_bytes > mark;
 
 	if (congested == n->pause.congested)
 		return;
 	n->pause.congested = congested;
-	stats_add(n, congested ? LXOFFTXC : LXONTXC, 1);
-	stats_on_wire(n, pause_address, MODEL_MIN_FRAME);
+	n->pause.sent_until = 0;
+	n->count.rx_pauses += congested;
+	if (congested)
+		send_pause(n, LXOFFTXC);
+	else if (sends && reg(n, FCRTL) & FCRTL_XONE)
+		send_pause(n, LXONTXC);
+	else
+		n->pause.sent_until = now_ns() + xoff_ns(n);
 	tell_peer(n);
 }
 

@@ -8,6 +8,7 @@
 #define QUEUES			128
 #define VECTORS			64
 #define UNICAST_FILTERS		128
+#define TYPE_FILTERS		8
 
 #define CTRL			0x00000
 #define  CTRL_LINK_RESET	BIT(3)
@@ -78,9 +79,14 @@
 
 #define SRRCTL_ALIAS		0x02100	/* queues 0 to 15 */
 #define RQSMR			0x02300
+#define RDRXCTL			0x02f00
+#define  RDRXCTL_MDP_EN		BIT(29)
+#define WQBR_RX			0x02fb0
 #define RXCTRL			0x03000
 #define  RXCTRL_ENABLE		BIT(0)
+#define FCTTV			0x03200
 #define FCRTL			0x03220
+#define  FCRTL_XONE		BIT(31)
 #define FCRTH			0x03260
 #define  FCRT_BYTES		0x7ffe0
 #define  FCRTH_ENABLE		BIT(31)
@@ -142,6 +148,8 @@
 #define  AUTOC2_SFI		(2 << 16)
 #define ANLP1			0x042b0
 #define  ANLP1_STATE		BIT(16)
+#define MMNGC			0x042d0
+#define  MMNGC_VETO		BIT(0)
 #define MACC			0x04330
 #define  MACC_FORCE_UP		BIT(0)
 #define TXPBTHRESH		0x04950	/* in KB */
@@ -161,6 +169,8 @@
 #define  VLNCTRL_FILTER		BIT(30)
 #define MCSTCTRL		0x05090
 #define  MCSTCTRL_ENABLE	BIT(2)
+#define ETQF			0x05128
+#define  ETQF_ENABLE		BIT(31)
 #define TSYNCRXCTL		0x05188
 #define  TSYNCRXCTL_TYPE	0xe
 #define  TSYNCRXCTL_ALL		0x8
@@ -200,6 +210,8 @@
 #define TFCS			0x0ce00
 #define  TFCS_PAUSED		BIT(0)
 #define PSRTYPE			0x0ea00
+#define ETQS			0x0ec00
+#define  ETQS_ENABLE		BIT(31)
 #define FDIRCTRL		0x0ee00
 #define  FDIRCTRL_SIZE		0x3
 #define  FDIRCTRL_DONE		BIT(3)
@@ -253,6 +265,7 @@
 #define RXD_TCP			BIT(8)
 #define RXD_UDP			BIT(9)
 #define RXD_SCTP		BIT(10)
+#define RXD_ETQF		BIT(15)	/* bits 4 to 6 then name the filter */
 #define RXD_RSCCNT_SHIFT	17
 /* and the second */
 #define RXD_DD			BIT(0)

@@ -2,6 +2,8 @@
 /* The receiver: from the wire through the packet buffer into a ring */
 #include "nic.h"
 
+#define FIFO_UNIT	32
+
 u32 rx_buffer_size(const struct nic *n, const struct rx_queue *q)
 {
 	return (reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_KB) * 1024;
@@ -31,16 +33,36 @@ static bool usable(const struct nic *n, const struct rx_queue *q)
 	       type == SRRCTL_ONE_BUFFER;
 }
 
+static u32 stored_len(const struct nic *n, const struct rx_queue *q,
+		      const struct packet *p)
+{
+	return p->len + (keeps_crc(n) ? CRC_LEN : 0) +
+	       (p->status & RXD_TSIP ? STAMP_LEN : 0) -
+	       (strips_tag(n, q, p) ? TAG_LEN : 0);
+}
+
+/*
+ * RLPML counts what is stored: the timestamp, but nothing that is stripped
+ * (7.1.4). The 82599 ignores it, says the stock ixgbe_configure_rx_ring(). The
+ * datasheet leaves open whether it stops a stored bad frame, so it does not.
+ */
+static bool too_long(const struct nic *n, const struct rx_queue *q,
+		     const struct packet *p)
+{
+	u32 rxdctl = reg(n, q->ring.block + Q_CTL);
+
+	return n->card->mac != MAC_82599 && rxdctl & RXDCTL_RLPML_EN &&
+	       !(reg(n, FCTRL) & FCTRL_STORE_BAD) &&
+	       stored_len(n, q, p) > (rxdctl & RXDCTL_RLPML);
+}
+
 static bool has_room(const struct nic *n, const struct rx_queue *q,
 		     const struct packet *p)
 {
+	u32 descs = DIV_ROUND_UP(stored_len(n, q, p), rx_buffer_size(n, q));
 	const struct ring *r = &q->ring;
-	u32 len = p->len + (keeps_crc(n) ? CRC_LEN : 0) +
-		  (p->status & RXD_TSIP ? STAMP_LEN : 0) -
-		  (strips_tag(n, q, p) ? TAG_LEN : 0);
 
-	return DIV_ROUND_UP(len, rx_buffer_size(n, q)) + q->rsc_descs <=
-	       ring_span(r, r->head, r->tail);
+	return descs + q->rsc_descs <= ring_span(r, r->head, r->tail);
 }
 
 /* Only a frame's last descriptor describes it; the others have a length. */
@@ -163,29 +185,42 @@ static bool dispatch(struct nic *n, const struct packet *p)
 			  "Rx queue %u: %u descriptors, SRRCTL %#x", p->queue,
 			  q->ring.size, reg(n, q->ring.block + Q_SRRCTL));
 		n->count.rx_disabled++;
+	} else if (too_long(n, q, p)) {
+		n->count.rx_oversize++;
 	} else if (has_room(n, q, p)) {
 		deliver(n, q, p);
+		return true;
 	} else if (reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_DROP_EN) {
 		n->count.rx_no_desc++;
-		stats_no_desc(n, p->queue);
 	} else {
 		return false;
 	}
+	stats_dropped(n, p->queue);
 	return true;
+}
+
+/* A frame takes whole units of the packet buffer, and one more (3.7.4.3.3). */
+static u32 fifo_room(const struct nic *n, const struct packet *p)
+{
+	u32 len = p->len + (keeps_crc(n) ? CRC_LEN : 0);
+
+	return ROUND_UP(len, FIFO_UNIT) + FIFO_UNIT;
 }
 
 /* The packet buffer is one FIFO: a frame that waits holds up every queue. */
 static bool fifo_push(struct nic *n, const struct packet *p)
 {
+	u32 room = fifo_room(n, p);
 	struct packet *kept;
 
-	if (n->fifo_bytes + p->len > reg(n, RXPBSIZE))
+	if (n->fifo_bytes + room > reg(n, RXPBSIZE))
 		return false;
 	kept = g_malloc(sizeof(*kept) + p->len);
 	*kept = *p;
 	kept->data = memcpy(kept + 1, p->data, p->len);
 	g_queue_push_tail(&n->fifo, kept);
-	n->fifo_bytes += p->len;
+	kept->fifo_room = room;
+	n->fifo_bytes += room;
 	n->count.rx_waiting++;
 	n->count.rx_early += !n->rxq[p->queue].filled &&
 			     n->rxq[p->queue].ring.enabled;
@@ -197,7 +232,7 @@ static void fifo_pop(struct nic *n)
 {
 	g_autofree struct packet *p = g_queue_pop_head(&n->fifo);
 
-	n->fifo_bytes -= p->len;
+	n->fifo_bytes -= p->fifo_room;
 	n->count.rx_waiting--;
 	pause_watch_buffer(n);
 }
@@ -220,8 +255,6 @@ static void stamp(const struct nic *n, struct packet *p)
 
 static bool admit(struct nic *n, struct packet *p)
 {
-	bool wanted;
-
 	if (!n->count.link_up && !link_looped(n)) {
 		n->count.rx_no_link++;
 		return false;
@@ -243,13 +276,11 @@ static bool admit(struct nic *n, struct packet *p)
 	}
 
 	parse_headers(p);
-	wanted = filter_steer(n, p);
-	if (wanted || p->status & RXD_FLM)
-		fdir_count(n, p);
-	if (!wanted) {
+	if (!filter_steer(n, p)) {
 		n->count.rx_filtered++;
 		return false;
 	}
+	fdir_count(n, p);
 	if (!filter_fits(n, p)) {
 		stats_add(n, ROC, 1);
 		if (reg(n, FCTRL) & FCTRL_STORE_BAD)
@@ -290,11 +321,12 @@ bool rx_would_take(struct nic *n, struct packet *p)
 
 	if (!n->count.link_up || !receiving(n) || n->fifo.length)
 		return false;
-	if (!filter_steer(n, p) || !filter_fits(n, p))
+	if (!filter_steer(n, p) || !filter_fits(n, p) || p->unwanted)
 		return true;
 	stamp(n, p);
 	q = &n->rxq[p->queue];
-	return q->ring.enabled && usable(n, q) && has_room(n, q, p);
+	return q->ring.enabled && usable(n, q) &&
+	       (too_long(n, q, p) || has_room(n, q, p));
 }
 
 static void stop(struct nic *n, struct rx_queue *q)
@@ -318,8 +350,32 @@ static void write_tail(struct nic *n, struct rx_queue *q, u32 tail)
 	q->filled |= r->head != r->tail;
 }
 
+/*
+ * With malicious driver detection on, an X550 stops a running queue whose setup
+ * is written, and holds it until WQBR_RX releases it (7.8.4.3, 7.8.4.3.1).
+ */
+static void detect_malice(struct nic *n, struct rx_queue *q, u32 field)
+{
+	struct ring *r = &q->ring;
+	u32 wqbr = WQBR_RX + r->index / 32 * 4;
+
+	if (n->card->mac != MAC_X550 || !(reg(n, RDRXCTL) & RDRXCTL_MDP_EN) ||
+	    !r->enabled || (field > Q_LEN && field != Q_SRRCTL))
+		return;
+
+	violation(n, MODEL_BAD_RING,
+		  "Rx queue %u: changed under malicious driver detection",
+		  r->index);
+	reg_set(n, wqbr, reg(n, wqbr) | BIT(r->index % 32));
+	stop(n, q);
+	ring_write(n, r, Q_CTL, reg(n, r->block + Q_CTL) & ~Q_CTL_ENABLE);
+}
+
 void rx_write(struct nic *n, struct rx_queue *q, u32 field, u32 value)
 {
+	detect_malice(n, q, field);
+	if (field == Q_CTL && reg_bit(n, WQBR_RX, q->ring.index))
+		value &= ~Q_CTL_ENABLE;
 	if (field == Q_CTL && !(value & Q_CTL_ENABLE))
 		stop(n, q);
 	if (field == Q_SRRCTL)

@@ -10,6 +10,8 @@
 /* Bounds on one turn, for frames that no ring ever holds back */
 #define TURN_FRAMES	65536
 #define TURN_MISSES	256
+/* Frames arrive in groups, because QEMU's timers cost more than a frame. */
+#define LINE_STEP_NS	(10 * SCALE_US)
 
 static u32 frame_len(const struct source *s)
 {
@@ -60,6 +62,37 @@ static void write_rest(const struct source *s, struct packet *p, u32 errors)
 	stw_be_p(ip + 10, net_checksum_finish(sum));
 }
 
+static bool waits_for_port(const struct source *s)
+{
+	return s->set.pace < MODEL_PACE_TIMED;
+}
+
+/* Whether the line or a pause frame holds the next frame back for now */
+static bool held_back(struct nic *n)
+{
+	struct source *s = &n->source;
+	s64 now;
+
+	if (s->set.pace != MODEL_PACE_LINE && !s->set.obeys_pause)
+		return false;
+
+	now = now_ns();
+	if (s->set.obeys_pause && pause_asked_until(n) > now) {
+		s->paused = true;
+		timer_mod(s->line_timer, pause_asked_until(n));
+		return true;
+	}
+	/* The line does not make up for a pause. */
+	if (s->paused)
+		s->line_free = MAX(s->line_free, now);
+	s->paused = false;
+	if (s->line_free <= now)
+		return false;
+	timer_mod_anticipate(s->line_timer,
+			     MAX(s->line_free, now + LINE_STEP_NS));
+	return true;
+}
+
 /* Offers the next number in the current flow. */
 static bool offer(struct nic *n)
 {
@@ -70,10 +103,12 @@ static bool offer(struct nic *n)
 
 	write_headers(s, frame, p.len);
 	parse_headers(&p);
-	if (s->set.pace != MODEL_PACE_TIMED && !rx_would_take(n, &p))
+	if (waits_for_port(s) && !rx_would_take(n, &p))
 		return false;
 	write_rest(s, &p, errors);
 	rx_frame(n, frame, p.len, errors & MODEL_ERR_FRAME);
+	if (s->set.pace == MODEL_PACE_LINE)
+		link_occupy(n, &s->line_free, p.len);
 	n->count.source_frames++;
 	s->sent++;
 	s->credit--;
@@ -92,7 +127,7 @@ static void send_what_fits(struct nic *n)
 	u64 last = s->sent + TURN_FRAMES;
 	u32 misses = 0;
 
-	while (s->credit && !finished(s) && misses < tries) {
+	while (s->credit && !finished(s) && misses < tries && !held_back(n)) {
 		if (s->sent == last) {
 			timer_mod_anticipate(s->timer, now_ns() + SCALE_MS);
 			return;
@@ -152,7 +187,10 @@ static void start_burst(void *opaque)
 
 	s->resting = false;
 	s->burst_start = now_ns();
-	s->credit = s->set.burst ?: s->set.count ?: ENDLESS_BURST;
+	s->credit = s->set.burst ?: s->set.count ?:
+		    waits_for_port(s) ? ENDLESS_BURST : UINT64_MAX;
+	if (s->set.pace == MODEL_PACE_LINE)
+		s->line_free = MAX(s->line_free, s->burst_start);
 	if (s->set.burst)
 		timer_mod(s->timer,
 			  s->burst_start + (s64)s->set.interval_us * SCALE_US);
@@ -186,7 +224,7 @@ static void fill_defaults(const struct nic *n, struct model_source *set)
 
 static bool valid(const struct model_source *set)
 {
-	return set->pace <= MODEL_PACE_TIMED &&
+	return set->pace <= MODEL_PACE_LINE && set->obeys_pause <= 1 &&
 	       set->sizes <= MODEL_SIZES_MIXED &&
 	       set->len >= MODEL_MIN_FRAME && set->len <= set->len_max &&
 	       set->len_max <= MODEL_MAX_FRAME &&
@@ -210,6 +248,7 @@ int source_start(struct nic *n, const struct model_source *wanted)
 	*s = (struct source){
 		.set = set,
 		.timer = s->timer,
+		.line_timer = s->line_timer,
 		.stream = MODEL_SOURCE_STREAM +
 			  runs++ % (UINT16_MAX - MODEL_SOURCE_STREAM),
 		.next_mark = set.window_start,
@@ -225,9 +264,17 @@ void source_stop(struct nic *n)
 {
 	n->count.source_running = false;
 	timer_del(n->source.timer);
+	timer_del(n->source.line_timer);
+}
+
+static void line_is_free(void *opaque)
+{
+	source_resume(opaque);
 }
 
 void source_init(struct nic *n)
 {
 	n->source.timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, start_burst, n);
+	n->source.line_timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, line_is_free,
+					    n);
 }

@@ -70,7 +70,8 @@ void stats_delivered(struct nic *n, u32 queue, u32 len)
 	stats_add(n, RX_BLOCKS_LOW + rx_set(n, queue) + Q_BYTES, len);
 }
 
-void stats_no_desc(struct nic *n, u32 queue)
+/* The queue is disabled, has no descriptor, or is limited (8.2.2.17.4). */
+void stats_dropped(struct nic *n, u32 queue)
 {
 	stats_add(n, QPRDC + rx_set(n, queue), 1);
 }

@@ -78,6 +78,7 @@ static u32 send_frame(struct nic *n, struct tx_queue *q, bool late)
 		ok = ok && well_formed(n, r, slot, len) &&
 		     dma_get(n, d.lo, data + len, d.hi & TXD_LEN);
 		len += d.hi & TXD_LEN;
+		n->last_buffer = d.lo;
 	} while (!ends_frame(d));
 
 	if (ok && offload_send(n, q, cmd, data, len))
@@ -140,13 +141,13 @@ static void try_to_stop(struct nic *n, struct tx_queue *q)
 static s64 departure(const struct nic *n, const struct tx_queue *q)
 {
 	bool lags = n->knob[MODEL_TX_LAG_US] && !q->stopping;
-	s64 line = MAX(n->pause.until, link_is_slow(n) ? n->line_free : 0);
+	s64 line = MAX(n->pause.until, link_is_timed(n) ? n->line_free : 0);
 
 	return MAX(line, lags ? q->due[q->ring.head] : 0);
 }
 
 /*
- * Sends what is due at @now, but on a slow line only one frame; true if there
+ * Sends what is due at @now, but on a timed line only one frame; true if there
  * was any. @late: the guest has run since the tail write.
  */
 static bool run(struct nic *n, struct tx_queue *q, s64 now, bool late)
@@ -154,7 +155,7 @@ static bool run(struct nic *n, struct tx_queue *q, s64 now, bool late)
 	bool reported = false, sent = false;
 	struct ring *r = &q->ring;
 
-	while (q->frames && can_send(n, q) && !(sent && link_is_slow(n))) {
+	while (q->frames && can_send(n, q) && !(sent && link_is_timed(n))) {
 		u32 last;
 
 		if (departure(n, q) > now) {
@@ -193,6 +194,16 @@ void tx_resume(struct nic *n)
 	}
 }
 
+/* Only DCB and pools have more than 64 queues (7.2.1.2). */
+static bool exists(struct nic *n, const struct ring *r)
+{
+	if (r->index < QUEUES / 2 || reg(n, MTQC) & (MTQC_DCB | MTQC_POOLS))
+		return true;
+	violation(n, MODEL_BAD_RING, "Tx queue %u: MTQC allows only %u queues",
+		  r->index, QUEUES / 2);
+	return false;
+}
+
 static void write_tail(struct nic *n, struct tx_queue *q, u32 tail)
 {
 	struct ring *r = &q->ring;
@@ -201,7 +212,7 @@ static void write_tail(struct nic *n, struct tx_queue *q, u32 tail)
 	s64 now = now_ns();
 	bool open = false;
 
-	if (tail == r->tail || !ring_take(n, r, tail))
+	if (tail == r->tail || !exists(n, r) || !ring_take(n, r, tail))
 		return;
 	/* Sent, but the driver cannot know that until a write-back. */
 	for (u32 i = q->reported; i != r->head; i = ring_next(r, i))
@@ -221,7 +232,7 @@ static void write_tail(struct nic *n, struct tx_queue *q, u32 tail)
 		violation(n, MODEL_BAD_TAIL,
 			  "Tx queue %u: tail %u is in the middle of a frame",
 			  r->index, tail);
-	if (link_is_slow(n))
+	if (link_is_timed(n))
 		tx_resume(n);
 	else
 		run(n, q, now, backlog);

@@ -2,6 +2,7 @@
 /* The model's receiver, its interrupts, and the frame source */
 #include "user_driver.h"
 
+#include <linux/if_ether.h>
 #include <linux/pci_regs.h>
 
 #define MSIX_CONTROL	0x72
@@ -129,6 +130,7 @@ static void rss(long unused)
 	reg_write(RETA + 0x78, 1);
 	blast(flow);
 	CHECK_EQ(counted().rx_disabled, 1);
+	CHECK_EQ(reg_read(QPRDC), 1);
 }
 
 static void error_bits(long unused)
@@ -145,10 +147,11 @@ static void error_bits(long unused)
 	}
 }
 
+/* Each of these frames takes 1 KB of the 82599's 512. */
 static void empty_ring(long unused)
 {
 	user_setup();
-	BLAST(.count = 515, .len = 1024);
+	BLAST(.count = 515, .len = 961);
 	CHECK_EQ(counted().rx_waiting, 512);
 	CHECK_EQ(counted().rx_early, 512);
 	CHECK_EQ(reg_read(MPC), 3);
@@ -166,7 +169,70 @@ static void drop_en(long unused)
 	rx_arm(2);
 	BLAST(.count = 5);
 	CHECK_EQ(counted().rx_no_desc, 3);
+	CHECK_EQ(model_register(nic, QPRDC), 3);
 	CHECK_EQ(reg_read(QPRDC), 3);
+}
+
+static void inject_arp(void)
+{
+	static const __u8 frame[60] = { [12] = 0x08, 0x06 };
+
+	model_inject(nic, frame, sizeof(frame));
+}
+
+static void type_filter(long unused)
+{
+	user_setup();
+	rx_arm(2);
+	reg_write(ETQF + 6 * 4, ETQF_ENABLE | ETH_P_ARP);
+	inject_arp();
+	CHECK_EQ(rx.desc[0].lo, RXD_ETQF | 6 << 4);
+	reg_write(ETQS + 6 * 4, ETQS_ENABLE | 9 << 16);
+	reg_write(RQSMR + 8, 3 << 8);
+	inject_arp();
+	BLAST();
+	CHECK_EQ(reg_read(QPRDC + 3 * BLOCK_SIZE_BYTES), 1);
+	CHECK_EQ(counted().rx_delivered, 2);
+}
+
+/* The ARP frame's queue is disabled, so nothing else would make it wait. */
+static void head_of_line(long unused)
+{
+	user_setup();
+	reg_write(ETQF, ETQF_ENABLE | ETH_P_ARP);
+	reg_write(ETQS, ETQS_ENABLE | 1 << 16);
+	BLAST();
+	inject_arp();
+	CHECK_EQ(counted().rx_waiting, 2);
+	rx_arm(1);
+	CHECK_EQ(counted().rx_waiting, 0);
+	CHECK_EQ(counted().rx_disabled, 1);
+}
+
+static void table_needs_memory(long unused)
+{
+	user_setup();
+	CHECK_EQ(reg_read(FDIRCTRL) & FDIRCTRL_DONE, 0);
+	reg_write(FDIRCTRL, 1);
+	CHECK(reg_read(FDIRCTRL) & FDIRCTRL_DONE);
+}
+
+/* At 100 Mb/s, a frame of 1226 bytes takes 100 us. */
+static void line_rate(long unused)
+{
+	__u64 start;
+
+	user_setup();
+	model_set(nic, MODEL_LINK_MBPS, 100);
+	WAIT_FOR(reg_read(LINKS) & LINKS_UP);
+	start = now_ms();
+	model_start(nic, &(struct model_source){
+		.pace = MODEL_PACE_LINE, .count = 2001, .len = 1226,
+	});
+	CHECK(model_wait(nic, max_wait_ms()));
+	CHECK_GE(now_ms() - start, 199);
+	CHECK_EQ(counted().rx_waiting, 512 * 1024 / 1280);
+	CHECK_EQ(reg_read(MPC), 2001 - counted().rx_waiting);
 }
 
 static void lossless_source_waits(long unused)
@@ -263,6 +329,10 @@ void add_receive_cases(void)
 	ktap_add(error_bits, 0, "rx.error_bits");
 	ktap_add(empty_ring, 0, "rx.empty_ring");
 	ktap_add(drop_en, 0, "rx.drop_en");
+	ktap_add(type_filter, 0, "rx.type_filter");
+	ktap_add(head_of_line, 0, "rx.head_of_line");
+	ktap_add(table_needs_memory, 0, "rx.table_needs_memory");
+	ktap_add(line_rate, 0, "source.line_rate");
 	ktap_add(lossless_source_waits, 0, "source.lossless_waits");
 	ktap_add(endless_source_rests, 0, "source.endless_rests");
 	ktap_add(interrupts, 0, "port.interrupts");
