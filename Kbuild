@@ -16,7 +16,8 @@ stock-objects := $(addprefix stock/,$(ixgbe-objs) $(ixgbe-y))
 subdir-ccflags-y :=
 ixgbe-objs :=
 
-objects-in = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/$(1)/*.c)))
+objects-in = $(patsubst $(src)/%.c,%.o,\
+	$(sort $(wildcard $(src)/$(1)/*.c $(src)/$(1)/*/*.c)))
 driver-objects := $(call objects-in,ixgbe)
 common-objects := $(call objects-in,common)
 
@@ -31,7 +32,7 @@ common-flags := -I$(src)/include -I$(src)/stock/kernel \
 		-include $(src)/probes.h \
 		-include $(src)/include/compat.h \
 		-DIXGBE_BULK_VERSION='"$(shell cat $(src)/VERSION)"'
-driver-flags := -I$(src) -I$(src)/stock $(common-flags)
+driver-flags := -I$(src) -I$(src)/ixgbe -I$(src)/stock $(common-flags)
 
 $(foreach kind,stock driver common,$(foreach o,$($(kind)-objects), \
 	$(eval CFLAGS_$(o) = $$($(kind)-flags))))

@@ -22,7 +22,7 @@ struct skb_shared_hwtstamps;
 struct xdp_buff;
 struct xdp_frame;
 
-/* port.c */
+/* hw/state.c, port/probe.c */
 int ixb_probe(struct ixgbe_adapter *adapter);
 bool ixb_covers(const struct ixgbe_adapter *adapter);
 bool ixb_enabled(const struct ixgbe_adapter *adapter);
@@ -34,18 +34,18 @@ void ixb_open_failed(struct ixgbe_adapter *adapter);
 void ixb_up(struct ixgbe_adapter *adapter);
 void ixb_down(struct ixgbe_adapter *adapter);
 
-/* config.c */
+/* port/guard.c */
 int ixb_check_mtu(struct ixgbe_adapter *adapter, int mtu);
 int ixb_check_tc(struct ixgbe_adapter *adapter, u8 tc);
 int ixb_check_fcoe(struct ixgbe_adapter *adapter);
 netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 				   netdev_features_t features);
 
-/* restart.c */
+/* port/rebuild.c */
 bool ixb_keeps_ntuple(const struct ixgbe_adapter *adapter);
 bool ixb_keeps_reta(const struct ixgbe_adapter *adapter, u32 queues);
 
-/* live.c, live_channels.c, live_queue.c */
+/* hw/state.c, hw/drop.c, port/change.c, port/channels.c */
 bool ixb_is_live(const struct ixgbe_adapter *adapter);
 int ixb_set_rings(struct ixgbe_adapter *adapter, u32 rx_count, u32 tx_count);
 int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu);
@@ -55,20 +55,20 @@ u32 ixb_tx_queues(const struct ixgbe_adapter *adapter);
 void ixb_rx_set_drop(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring,
 		     bool drop);
 
-/* attach.c */
+/* port/attach.c */
 int ixb_bpf(struct ixgbe_adapter *adapter, struct netdev_bpf *bpf);
 
-/* loopback.c */
+/* hw/loopback.c */
 bool ixb_loopback_is_on(const struct ixgbe_adapter *adapter);
 void ixb_loopback_start(struct ixgbe_adapter *adapter);
 void ixb_loopback_stop(struct ixgbe_adapter *adapter);
 
-/* irq.c */
+/* hw/irq.c */
 void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		  struct ixgbe_adapter *adapter);
 void ixb_irq_map_xdp_rings(struct ixgbe_adapter *adapter);
 
-/* rx_ring.c, rx.c */
+/* queue/rx.c, queue/napi.c */
 int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring);
 void ixb_rx_free(struct ixgbe_ring *ring);
 void ixb_rx_clean_test_ring(struct ixgbe_ring *ring);
@@ -77,7 +77,7 @@ void ixb_rx_start(struct ixgbe_ring *ring);
 void ixb_rx_purge(struct ixgbe_ring *ring);
 int ixb_rx_poll(struct ixgbe_ring *ring, int budget);
 
-/* tx_ring.c, tx_hang.c, tx_clean.c, tx.c */
+/* tx/ring.c, tx/hang.c, tx/xmit.c, queue/napi.c */
 int ixb_tx_setup(struct ixgbe_ring *ring);
 void ixb_tx_free(struct ixgbe_ring *ring);
 u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl);
@@ -87,24 +87,24 @@ bool ixb_tx_poll(struct ixgbe_ring *ring, int budget);
 int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
 		 u32 flags);
 
-/* stock_rx.c */
+/* rx/stock.c */
 void ixb_stock_flush(struct ixgbe_ring *ring);
 int ixb_stock_verdict(struct ixgbe_ring *ring, struct bpf_prog *prog,
 		      struct xdp_buff *xdp, u32 act);
 
-/* tx_skb.c */
+/* tx/skb.c */
 dma_addr_t ixb_skb_map(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first,
 		       u32 len);
 bool ixb_skb_unmap(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first);
 void ixb_skb_cancel(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first);
 
-/* xsk.c */
+/* port/socket.c */
 int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags);
 
-/* debugfs.c */
+/* port/debugfs.c */
 void ixb_debugfs_init(struct ixgbe_adapter *adapter);
 
-/* stats.c */
+/* port/stats.c */
 void ixb_get_stats64(struct net_device *netdev,
 		     struct rtnl_link_stats64 *stats);
 

@@ -22,12 +22,14 @@ link_sources()
 {
 	local dir files
 
-	mkdir -p "$obj"/{ixgbe,common}
-	find "$obj" -maxdepth 2 -type l -delete
+	mkdir -p "$obj"
+	find "$obj" -maxdepth 3 -type l -delete
 	ln -sr "$top"/{Kbuild,VERSION,include} "$obj"
-	for dir in ixgbe common; do
-		files=("$top/$dir"/*.[ch])
-		[ ${#files[@]} -eq 0 ] || ln -sr "${files[@]}" "$obj/$dir"
+	for dir in "$top"/{ixgbe,common}/{,*/}; do
+		files=("$dir"*.[ch])
+		dir=$obj/${dir#"$top"/}
+		mkdir -p "$dir"
+		[ ${#files[@]} -eq 0 ] || ln -sr "${files[@]}" "$dir"
 	done
 }
 

@@ -14,7 +14,7 @@
 
 # A header is checked through all the files that may include it.
 cd "$top"
-[[ "$* " != *.h\ * ]] || set -- ixgbe/*.c common/*.c
+[[ "$* " != *.h\ * ]] || set -- {ixgbe,common}/{,*/}*.c
 [ $# -gt 0 ] || exit 0
 
 need sparse sparse

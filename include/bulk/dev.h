@@ -24,8 +24,9 @@ enum bulk_dma_mode {
 #define BULK_F_TX_BULK		BIT(3)
 #define BULK_F_RETURN_BULK	BIT(4)
 #define BULK_F_RECYCLE		BIT(5)
+#define BULK_F_SHARE_CARDS	BIT(6)
 /* Derived from BULK_F_DIRECT, not asked for. */
-#define BULK_F_SKIP_SYNC	BIT(6)
+#define BULK_F_SKIP_SYNC	BIT(7)
 
 /**
  * struct bulk_dev - what the common code knows of a port
@@ -35,7 +36,6 @@ enum bulk_dma_mode {
  * @mode: how the device reaches memory
  * @possible: which of BULK_F_DIRECT and BULK_F_SKIP_SYNC are safe
  * @huge: large mappings spare it IOTLB misses, and it may keep them
- * @strict: its IOMMU is set to revoke each mapping at once
  * @card: the same for the functions of one card
  */
 struct bulk_dev {
@@ -45,7 +45,6 @@ struct bulk_dev {
 	enum bulk_dma_mode mode;
 	u32 possible;
 	bool huge;
-	bool strict;
 	u64 card;
 };
 
@@ -94,14 +93,12 @@ static inline bool bulk_dev_sees_whole_pages(const struct bulk_dev *bdev)
 	return bdev->possible;
 }
 
-/* May @reader see all Rx buffers of @owner, and not only the frames it sends?
- * Whoever asks for a strict IOMMU wants cards kept apart.
- */
+/* May @reader see all Rx buffers of @owner, and not only the frames it sends? */
 static inline bool bulk_dev_may_share(const struct bulk_dev *owner,
 				      const struct bulk_dev *reader)
 {
 	return reader->huge && (owner->card == reader->card ||
-				!(owner->strict || reader->strict));
+				(bulk_dev_flags(owner) & BULK_F_SHARE_CARDS));
 }
 
 /* The direct tier. Valid only while BULK_F_DIRECT is in the device's flags. */

@@ -53,43 +53,6 @@ static inline bool compat_xsk_has_frags(const struct xsk_buff_pool *pool)
 	return pool->umem->flags & XDP_UMEM_SG_FLAG;
 }
 
-static inline bool __compat_xsk_add_frag(struct xdp_buff *head,
-					 struct xdp_buff *frag, u32 nth)
-{
-#ifdef HAVE_XSK_FRAG_TO_HEAD
-	return xsk_buff_add_frag(head, frag);
-#else
-	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(head);
-	u32 size = frag->data_end - frag->data;
-
-	/* The socket's owner can write to @sinfo, so it yields no index. */
-	skb_frag_fill_page_desc(&sinfo->frags[nth], virt_to_page(frag->data),
-				offset_in_page(frag->data), size);
-	sinfo->nr_frags = nth + 1;
-	sinfo->xdp_frags_size = (nth ? sinfo->xdp_frags_size : 0) + size;
-	xdp_buff_set_frags_flag(head);
-	xsk_buff_add_frag(frag);
-	return true;
-#endif
-}
-
-/* Fails if the socket has put one chunk on its fill ring twice. Not every
- * kernel's helper checks that, and linking it again corrupts the pool's lists.
- */
-static inline bool compat_xsk_add_frag(struct xdp_buff *head,
-				       struct xdp_buff *frag, u32 nth)
-{
-	struct xdp_buff_xsk *xskb = container_of(frag, typeof(*xskb), xdp);
-
-	return frag != head && list_empty(&xskb->list_node) &&
-	       __compat_xsk_add_frag(head, frag, nth);
-}
-
-static inline struct xdp_buff *compat_xsk_get_frag(struct xdp_buff *head)
-{
-	return xsk_buff_get_frag(head);
-}
-
 /* Some kernels' xsk_is_eop_desc() takes no const descriptor. */
 static inline bool compat_xsk_ends_frame(const struct xdp_desc *desc)
 {
@@ -108,17 +71,6 @@ static inline void compat_xsk_set_max_segs(struct net_device *netdev, u32 segs)
 static inline bool compat_xsk_has_frags(const struct xsk_buff_pool *pool)
 {
 	return false;
-}
-
-static inline bool compat_xsk_add_frag(struct xdp_buff *head,
-				       struct xdp_buff *frag, u32 nth)
-{
-	return false;
-}
-
-static inline struct xdp_buff *compat_xsk_get_frag(struct xdp_buff *head)
-{
-	return NULL;
 }
 
 static inline bool compat_xsk_ends_frame(const struct xdp_desc *desc)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Properties of the address recovery in include/bulk/sg_cursor.h. */
+/* Properties of the address recovery in common/tx/sg_cursor.h. */
 #include "unit.h"
 
-#include <bulk/sg_cursor.h>
+#include "../../common/tx/sg_cursor.h"
 
 #define MAX_BUFFERS	32
 

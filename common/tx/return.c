@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unmaps what the hardware has sent, and returns it in bulk. */
+#include <linux/scatterlist.h>
+
+#include "sqe.h"
+
+static void bulk_return_frames(struct xdp_frame **frames, u32 n, u32 flags)
+{
+	struct xdp_frame_bulk bq;
+	u32 i;
+
+	if (!(flags & BULK_F_RETURN_BULK)) {
+		for (i = 0; i < n; i++)
+			xdp_return_frame(frames[i]);
+		return;
+	}
+
+	rcu_read_lock();
+	xdp_frame_bulk_init(&bq);
+	for (i = 0; i < n; i++)
+		xdp_return_frame_bulk(frames[i], &bq);
+	xdp_flush_frame_bulk(&bq);
+	rcu_read_unlock();
+}
+
+static noinline void bulk_sqe_release(struct bulk_tx *tx,
+				      const struct bulk_sqe *sqe, u32 flags)
+{
+	u32 first = sqe->first, count = sqe->count;
+
+	if (sqe->kind == BULK_SQE_FRAMES || sqe->kind == BULK_SQE_XSK)
+		tx->needs_irq = true;
+
+	if (sqe->kind == BULK_SQE_FRAMES)
+		bulk_return_frames(&tx->frames[first], count, flags);
+	else if (sqe->kind == BULK_SQE_SG)
+		dma_unmap_sg(tx->bdev->dev, &tx->sg[first], count,
+			     DMA_TO_DEVICE);
+	else if (sqe->kind == BULK_SQE_SINGLES)
+		bulk_unmap_singles(tx, first, count);
+	else
+		xsk_tx_completed(sqe->owner, count);
+}
+
+/* Releases the elements from @from up to @to, newest first. */
+void bulk_sqes_release(struct bulk_tx *tx, u32 from, u32 to)
+{
+	u32 flags = bulk_dev_flags(tx->bdev);
+
+	while (to != from) {
+		const struct bulk_sqe *sqe = bulk_sqe_at(tx, --to);
+		u32 end = sqe->first + sqe->count;
+
+		if (sqe->kind != BULK_SQE_PAGES &&
+		    sqe->kind != BULK_SQE_ARENA) {
+			bulk_sqe_release(tx, sqe, flags);
+			continue;
+		}
+
+		/* Adjoining pages of one owner go back together. */
+		for (; to != from; to--) {
+			const struct bulk_sqe *prev = bulk_sqe_at(tx, to - 1);
+
+			if (prev->owner != sqe->owner ||
+			    prev->first + prev->count != sqe->first)
+				break;
+			sqe = prev;
+		}
+		if (sqe->kind == BULK_SQE_ARENA)
+			bulk_arena_return(sqe->owner, &tx->bufs[sqe->first],
+					  end - sqe->first);
+		else
+			bulk_pool_return(sqe->owner, &tx->bufs[sqe->first],
+					 end - sqe->first, flags);
+	}
+}
+
+/**
+ * bulk_tx_may_hold - could pages of a pool be in flight on a ring?
+ * @tx: the ring's mapping state
+ * @pool: the pool
+ *
+ * Return: false only if none is.
+ */
+bool bulk_tx_may_hold(struct bulk_tx *tx, const struct bulk_pool *pool)
+{
+	u32 i;
+
+	for (i = tx->tail; i != tx->head; i++) {
+		const struct bulk_sqe *sqe = bulk_sqe_at(tx, i);
+
+		if (sqe->owner == pool->pp || sqe->kind == BULK_SQE_FRAMES)
+			return true;
+	}
+	return false;
+}
+
+/**
+ * bulk_tx_release - undo everything that was mapped before a fence
+ * @tx: the ring's mapping state
+ * @fence: the hardware no longer reads anything mapped before this
+ */
+void bulk_tx_release(struct bulk_tx *tx, struct bulk_tx_fence fence)
+{
+	if (WARN_ON_ONCE(fence.sqes - tx->tail > tx->head - tx->tail))
+		return;
+
+	bulk_sqes_release(tx, tx->tail, fence.sqes);
+	tx->tail = fence.sqes;
+	bulk_bytes_free_to(&tx->copy.ring, fence.copy);
+}

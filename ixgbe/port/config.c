@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which settings go together. */
+#include <linux/bpf.h>
+
+#include "port/control.h"
+
+/* Each reason names the cause, and then the cure. */
+static const char ixb_why_dcb[] = {
+	"XDP and DCB exclude each other: remove the traffic classes, or the program"
+};
+
+static const char ixb_why_sriov[] = {
+	"XDP and SR-IOV exclude each other: set sriov_numvfs to 0"
+};
+
+static const char ixb_why_macvlan[] = {
+	"XDP and macvlan offload exclude each other: turn l2-fwd-offload off"
+};
+
+static const char ixb_why_lro[] = {
+	"XDP and LRO exclude each other: turn lro off"
+};
+
+static const char ixb_why_cpus[] = {
+	"the stock data path runs XDP on at most 128 possible CPUs: turn page-pool on"
+};
+
+static const char ixb_why_legacy_rx[] = {
+	"with legacy-rx, XDP needs an MTU of at most 2026: lower the MTU, or turn legacy-rx off"
+};
+
+static const char ixb_why_plain_prog[] = {
+	"an MTU above 3050 needs a program that handles frags: lower the MTU, or load it as xdp.frags"
+};
+
+static const char ixb_why_stock_frags[] = {
+	"an MTU above 3050 needs frags, which the stock data path lacks: lower the MTU, or turn page-pool on"
+};
+
+static const char ixb_why_fcoe_frags[] = {
+	"an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE"
+};
+
+static const char *ixb_mode_conflict(const struct ixgbe_adapter *adapter,
+				     const struct ixb_config *cfg)
+{
+	if (cfg->tcs || (adapter->flags & IXGBE_FLAG_DCB_ENABLED))
+		return ixb_why_dcb;
+	if (adapter->num_vfs)
+		return ixb_why_sriov;
+	if (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED)
+		return ixb_why_macvlan;
+
+	return NULL;
+}
+
+static const char *ixb_prog_conflict(const struct ixb_config *cfg)
+{
+	u32 frame = cfg->mtu + IXB_FRAME_OVERHEAD;
+
+	if (cfg->features & NETIF_F_LRO)
+		return ixb_why_lro;
+	if (!cfg->page_pool && nr_cpu_ids > 2 * IXGBE_MAX_XDP_QS)
+		return ixb_why_cpus;
+	if (cfg->legacy_rx && frame > IXGBE_RXBUFFER_2K)
+		return ixb_why_legacy_rx;
+	if (frame <= IXB_RX_BUF_LEN)
+		return NULL;
+	if (!cfg->prog->aux->xdp_has_frags)
+		return ixb_why_plain_prog;
+	if (!cfg->page_pool)
+		return ixb_why_stock_frags;
+	if (cfg->fcoe)
+		return ixb_why_fcoe_frags;
+
+	return NULL;
+}
+
+/* Returns why the port cannot have @cfg, or NULL. */
+const char *ixb_conflict(const struct ixb_port *port,
+			 const struct ixb_config *cfg)
+{
+	const char *why = NULL;
+	int i;
+
+	if (cfg->prog || cfg->xsk)
+		why = ixb_mode_conflict(port->adapter, cfg);
+	if (!why && cfg->prog)
+		why = ixb_prog_conflict(cfg);
+	if (!why)
+		why = ixb_xsk_conflict(port, cfg, cfg->xsk);
+	for (i = 0; !why && i < ARRAY_SIZE(port->xsk); i++)
+		why = ixb_xsk_conflict(port, cfg, port->xsk[i]);
+
+	return why;
+}
+
+/* Call when the rings have been made anew, or the Rx layout has changed. */
+void ixb_update_xdp_features(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_config cfg = ixb_config_now(port);
+	u32 features = NETDEV_XDP_ACT_BASIC | NETDEV_XDP_ACT_REDIRECT |
+		       NETDEV_XDP_ACT_XSK_ZEROCOPY;
+
+	if (adapter->num_xdp_queues)
+		features |= NETDEV_XDP_ACT_NDO_XMIT |
+			    NETDEV_XDP_ACT_NDO_XMIT_SG;
+	if (cfg.page_pool && !cfg.legacy_rx && !cfg.fcoe)
+		features |= NETDEV_XDP_ACT_RX_SG;
+	if (cfg.page_pool && (adapter->flags & IXB_NO_XDP_MODES))
+		features = 0;
+
+	compat_xsk_set_max_segs(adapter->netdev,
+				cfg.page_pool ? IXB_XSK_SEGS : 1);
+	ixb_xsk_offer_csum(adapter->netdev, cfg.page_pool);
+	xdp_set_features_flag(adapter->netdev, features);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the user asks of a port. All of it runs under RTNL. */
+#ifndef _IXB_CONTROL_H_
+#define _IXB_CONTROL_H_
+
+#include "queue/queue.h"
+
+/* channels.c */
+void ixb_channels_place(struct ixb_port *port);
+void ixb_channels_forget(struct ixb_port *port);
+
+/* config.c */
+const char *ixb_conflict(const struct ixb_port *port,
+			 const struct ixb_config *cfg);
+void ixb_update_xdp_features(struct ixb_port *port);
+
+/* ethtool.c */
+int ixb_ethtool_init(struct ixb_port *port);
+
+/* ethtool_stats.c */
+int ixb_ethtool_stats_init(struct ixb_port *port);
+u32 ixb_ethtool_stats_count(const struct ixb_port *port);
+void ixb_ethtool_stats_names(const struct ixb_port *port, u8 *names);
+void ixb_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
+		       u64 *data);
+
+/* qstats.c */
+void ixb_qstats_init(struct net_device *netdev);
+
+/* rebuild.c */
+int ixb_rebuild(struct ixb_port *port);
+
+/* socket.c */
+int ixb_config_check(struct ixb_port *port, const struct ixb_config *cfg,
+		     struct netlink_ext_ack *extack);
+int ixb_xsk_setup(struct ixb_port *port, struct xsk_buff_pool *xsk, u32 qid);
+void ixb_xsk_forget_rings(struct ixb_port *port);
+
+/* stats.c */
+u64 ixb_rx_total(const struct ixb_port *port, u32 stat);
+u64 ixb_xdp_total(const struct ixb_port *port, u32 stat);
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The polls of a vector's rings, in the driver's memory or in a socket's. */
+#include "queue/queue.h"
+
+/* The stock watchdog has an idle queue polled every 2 s. */
+int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
+{
+	struct ixb_rxq *rxq = ring->bulk_rx;
+	bool trimmed = true;
+	int done;
+
+	if (unlikely(bulk_pool_wants_trim(&rxq->pool))) {
+		trimmed = bulk_pool_trim(&rxq->pool);
+		ixb_huge_tick(rxq);
+	}
+
+	done = rxq->xsk ? ixb_xsk_rx_poll(rxq, budget) :
+			  ixb_rx_poll_pages(rxq, budget);
+
+	return trimmed ? done : budget;
+}
+
+static noinline bool ixb_txq_poll(struct ixb_txq *txq)
+{
+	struct ixgbe_ring_container *moderation = &txq->ring->q_vector->tx;
+	struct ixgbe_queue_stats sent;
+	bool done;
+
+	spin_lock(&txq->lock);
+	/* What senders have released is no matter for moderation. */
+	bulk_tx_needs_irq(&txq->tx);
+	sent = ixb_txq_reclaim(txq);
+
+	/* A ring busy with our own pages needs no interrupts, as its senders
+	 * reclaim for themselves. Keep it out of adaptive moderation.
+	 */
+	if (sent.packets < IXB_TX_RECLAIM || bulk_tx_needs_irq(&txq->tx)) {
+		moderation->total_packets += sent.packets;
+		moderation->total_bytes += sent.bytes;
+	}
+
+	done = !txq->xsk || !ixb_xsk_can_send(txq->xsk) ||
+	       ixb_txq_send_xsk(txq);
+	spin_unlock(&txq->lock);
+
+	return done;
+}
+
+/* Drains a ring that its senders have left. Returns false to poll again. */
+bool ixb_tx_poll(struct ixgbe_ring *ring, int budget)
+{
+	struct ixb_txq *txq = ring->bulk_tx;
+
+	/* A sender that is missed here has yet to write the tail, so another
+	 * interrupt follows. Netpoll, with no budget, may not touch XDP.
+	 */
+	if ((!data_race(txq->used) && !READ_ONCE(txq->xsk)) || !budget)
+		return true;
+
+	return ixb_txq_poll(txq);
+}

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An Rx queue's life: allocated with the stock ring's descriptors, configured
+ * at each start, purged at each stop.
+ *
+ * ring->bulk_rx owns the queue. ring->bulk_rx_on says that the ring was last
+ * configured for it and not for the stock routines, and alone decides how the
+ * ring is polled and purged.
+ */
+#include "queue/queue.h"
+
+static_assert(IXB_RX_HEADROOM + IXB_RX_BUF_LEN <= SKB_WITH_OVERHEAD(SZ_4K));
+static_assert(IXGBE_REQ_RX_DESCRIPTOR_MULTIPLE % IXB_RX_ARM_UNIT == 0);
+
+static size_t ixb_rx_bufs_size(const struct ixb_rxq *rxq)
+{
+	return (rxq->count + IXB_RX_PREFETCH) * sizeof(*rxq->bufs);
+}
+
+static int ixb_rxq_init(struct ixb_rxq *rxq, struct ixb_port *port,
+			const struct ixgbe_ring *ring)
+{
+	struct ixgbe_q_vector *vector = ring->q_vector;
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct napi_struct *napi;
+	int err;
+
+	/* The stand-in goes from one NAPI to another. */
+	napi = ring == port->stand_in ? NULL : &vector->napi;
+
+	rxq->port = port;
+	rxq->lent_info.dev = adapter->netdev;
+	rxq->lent_info.mem.type = MEM_TYPE_PAGE_SHARED;
+	rxq->napi = &vector->napi;
+	rxq->tx.pages.next = rxq->tx.pages.page;
+	rxq->egress_end = rxq->egress;
+	rxq->source.pool = &rxq->pool;
+	rxq->count = ring->count;
+	rxq->stats = port->stats.queue[ring->queue_index].rx;
+	xdp_init_buff(&rxq->xdp, PAGE_SIZE, &rxq->info);
+	ixb_huge_init(rxq);
+	ixb_xsk_init(rxq);
+
+	rxq->bufs = kvzalloc_node(ixb_rx_bufs_size(rxq), GFP_KERNEL,
+				  vector->numa_node);
+	rxq->xsk_bufs = kvzalloc_node(rxq->count * sizeof(*rxq->xsk_bufs),
+				      GFP_KERNEL, vector->numa_node);
+	if (!rxq->bufs || !rxq->xsk_bufs)
+		return -ENOMEM;
+
+	err = bulk_pool_create(&rxq->pool, &port->bdev, napi, ring->count,
+			       adapter->tx_ring_count);
+	if (err)
+		return err;
+
+	/* With macvlan offload, ring->netdev is not the port's. */
+	err = __xdp_rxq_info_reg(&rxq->info, adapter->netdev, ring->queue_index,
+				 napi ? napi->napi_id : 0, PAGE_SIZE);
+	if (err)
+		return err;
+
+	return xdp_rxq_info_reg_mem_model(&rxq->info, MEM_TYPE_PAGE_POOL,
+					  bulk_pool_pp(&rxq->pool));
+}
+
+/* @ring may be a copy that ethtool is about to swap in, whose pointer is still
+ * the original's. The self-test's rings have no vector, and stay stock.
+ */
+int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring)
+{
+	int err = -ENOMEM;
+
+	ring->bulk_rx = NULL;
+	if (!ring->q_vector || !ixb_enabled(adapter))
+		return 0;
+
+	ring->bulk_rx = kvzalloc_node(sizeof(*ring->bulk_rx), GFP_KERNEL,
+				      ring->q_vector->numa_node);
+	if (ring->bulk_rx)
+		err = ixb_rxq_init(ring->bulk_rx, adapter->bulk, ring);
+	if (err)
+		ixgbe_free_rx_resources(ring);
+
+	return err;
+}
+
+static void ixb_rx_empty_slots(struct ixb_rxq *rxq)
+{
+	u32 i;
+
+	for (i = 0; i < rxq->count; i++)
+		if (rxq->bufs[i].va)
+			ixb_rx_release(rxq, &rxq->bufs[i]);
+}
+
+/* page_pool may unmap the pages that are out, so the port's own Tx rings must
+ * hold none. If it does not, it unmaps them when they come back, perhaps after
+ * this device has been unplugged, so no other port's may hold any either.
+ */
+static void ixb_rx_recall(struct ixb_rxq *rxq)
+{
+	struct bulk_pool *pool = &rxq->pool;
+	struct ixb_port *port = rxq->port;
+
+	if (port->up) {
+		bulk_pool_unpublish(pool);
+		bulk_pool_leave_napi(pool);
+		synchronize_net();
+		ixb_tx_drain_pool(port, pool);
+	}
+
+	ixb_rx_empty_slots(rxq);
+	if (!COMPAT_POOL_UNMAPS_ALL && bulk_pool_in_rings(pool))
+		ixb_tx_drain_ports(pool);
+}
+
+void ixb_rx_free(struct ixgbe_ring *ring)
+{
+	struct ixb_rxq *rxq = ring->bulk_rx;
+
+	if (!rxq)
+		return;
+
+	ring->bulk_rx = NULL;
+	if (!rxq->port->up)
+		bulk_arenas_unmap(&rxq->port->bdev);
+	if (bulk_pool_pp(&rxq->pool))
+		ixb_rx_recall(rxq);
+	if (xdp_rxq_info_is_reg(&rxq->info))
+		xdp_rxq_info_unreg(&rxq->info);
+	bulk_pool_destroy(&rxq->pool);
+	kvfree(rxq->xsk_bufs);
+	kvfree(rxq->bufs);
+	kvfree(rxq);
+}
+
+/* The self-test leaves each page in its slot, so a slot that is not armed can
+ * have one too. Frees them all, and leaves the ring empty.
+ */
+void ixb_rx_clean_test_ring(struct ixgbe_ring *ring)
+{
+	u16 i;
+
+	if (!ring->rx_buffer_info)
+		return;
+
+	for (i = 0; i < ring->count; i++) {
+		if (!ring->rx_buffer_info[i].page)
+			continue;
+
+		ring->next_to_clean = i;
+		ring->next_to_alloc = bulk_ring_add(i, 1, ring->count);
+		ixgbe_clean_rx_ring(ring);
+	}
+}
+
+/* The stock driver has programmed the queue for its own buffers, and is about
+ * to enable it with the value returned.
+ */
+u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
+{
+	struct xsk_buff_pool *xsk = ring->xsk_pool;
+	struct ixb_rxq *rxq = ring->bulk_rx;
+	struct ixb_config cfg;
+
+	if (!rxq)
+		return rxdctl;
+
+	cfg = ixb_config_now(rxq->port);
+
+	rxq->ring = ring;
+
+	/* The queue is about to be enabled, empty, for a millisecond or more
+	 * (ixgbe_rx_desc_queue_enable()). If the port is running, a frame that
+	 * waited for it would hold up all queues in their shared buffer. Beside
+	 * a stand-in it gets only the few frames that nothing can steer, such
+	 * as LACP's, and those are worth the wait.
+	 */
+	if (rxq->port->up && !rxq->port->stand_in)
+		ixb_rx_edit_srrctl(ring, 0, IXGBE_SRRCTL_DROP_EN);
+
+	if (!xsk && (cfg.legacy_rx || cfg.fcoe || ring_is_rsc_enabled(ring)))
+		return rxdctl;
+
+	/* The hardware counts a buffer in whole KB, which is more than half a
+	 * page can take. The stock driver's limits on a frame's length protect
+	 * the rest, but rx-all lifts them. Each change of them brings us here.
+	 */
+	rxq->skb_size = ixgbe_rx_pg_size(ring) / 2;
+	rxq->may_split = rxq->skb_size == IXB_RX_HALF &&
+			 !(cfg.features & NETIF_F_RXALL);
+	rxq->buf_len = rxq->may_split ? IXGBE_MAX_2K_FRAME_BUILD_SKB :
+					IXB_RX_BUF_LEN;
+
+	if (xsk) {
+		rxdctl = ixb_xsk_configure(rxq, &cfg, xsk, rxdctl);
+	} else if (!rxq->may_split) {
+		ixb_rx_set_buf_len(ring, IXB_RX_BUF_LEN);
+		if (ixb_has_rlpml(rxq->port))
+			rxdctl &= ~(IXGBE_RXDCTL_RLPMLMASK |
+				    IXGBE_RXDCTL_RLPML_EN);
+	}
+
+	rxq->desc = ring->desc;
+	rxq->xsk = xsk;
+	ring->bulk_rx_on = true;
+	return rxdctl;
+}
+
+/* The queue is enabled, and not yet polled. The poll makes up any lack. */
+void ixb_rx_start(struct ixgbe_ring *ring)
+{
+	struct ixb_rxq *rxq = ring->bulk_rx;
+
+	rxq->kind = ixb_rx_plain_kind(rxq, ring->xdp_prog);
+	if (!rxq->xsk)
+		ixb_rx_refill(rxq, GFP_KERNEL);
+	/* The stand-in's poll may be taking the socket's chunks. */
+	else if (!rxq->port->up || !rxq->port->stand_in)
+		ixb_xsk_refill(rxq);
+}
+
+/* The hardware queue has stopped, and is not being polled. */
+void ixb_rx_purge(struct ixgbe_ring *ring)
+{
+	struct ixb_rxq *rxq = ring->bulk_rx;
+
+	cancel_delayed_work_sync(&rxq->wait.reminder);
+	while (rxq->armed) {
+		if (ixb_rx_status(&rxq->desc[rxq->next]) & IXGBE_RXD_STAT_EOP)
+			ixb_rx_count(rxq, IXB_RX_PURGED);
+		if (rxq->xsk)
+			ixb_xsk_release(rxq, 1);
+		else
+			ixb_rx_advance(rxq, 1);
+	}
+
+	ixb_rx_empty_slots(rxq);
+	ixb_huge_stop(rxq);
+	bulk_pool_drain(&rxq->pool);
+
+	memset(rxq->bufs, 0, ixb_rx_bufs_size(rxq));
+	rxq->next = 0;
+	rxq->stale = 0;
+	rxq->xsk = NULL;
+	ring->bulk_rx_on = false;
+	ring->xsk_pool = NULL;
+}

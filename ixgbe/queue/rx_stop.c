@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Stops and starts one hardware Rx queue while the port runs. */
+#include "queue/queue.h"
+
+/* The most frames that fit the packet buffer. */
+#define IXB_FIFO_FRAMES		(SZ_512K / (ETH_ZLEN + ETH_FCS_LEN))
+
+/* Polls until @ring has no frames, or has passed on all that it and the packet
+ * buffer can have held. Its vector is paused before and after.
+ */
+void ixb_rx_drain(struct ixgbe_ring *ring)
+{
+	u64 before, end = ring->stats.packets + ring->count + IXB_FIFO_FRAMES;
+
+	do {
+		fsleep(IXB_RX_SETTLE_US);
+		if (!ring->bulk_rx_on || !ixb_rx_ready(ring->bulk_rx))
+			return;
+
+		before = ring->stats.packets;
+		ixb_vector_poll(ring->q_vector);
+	} while (ring->stats.packets != before && ring->stats.packets < end);
+}
+
+/* Stops the queue, whose vector is paused, and passes on what it has received.
+ * Returns false if the hardware may still write to its buffers.
+ */
+bool ixb_rx_disable(struct ixgbe_ring *ring)
+{
+	bool stopped;
+
+	ixb_rx_hide(ring);
+	stopped = ixb_queue_disable(ring->q_vector->adapter->bulk,
+				    IXGBE_RXDCTL(ring->reg_idx));
+	ixb_rx_show(ring);
+	ixb_rx_drain(ring);
+
+	return stopped;
+}
+
+/* Starts a hardware queue that the stock driver does not know of yet. */
+void ixb_rx_enable(struct ixgbe_ring *ring)
+{
+	struct ixgbe_adapter *adapter = ring->q_vector->adapter;
+	bool strip = adapter->netdev->features & NETIF_F_HW_VLAN_CTAG_RX;
+	u32 reg = IXGBE_RXDCTL(ring->reg_idx);
+	u32 rxdctl = IXGBE_READ_REG(&adapter->hw, reg) & ~IXGBE_RXDCTL_VME;
+
+	IXGBE_WRITE_REG(&adapter->hw, reg,
+			rxdctl | (strip ? IXGBE_RXDCTL_VME : 0));
+	ixgbe_set_ivar(adapter, 0, ring->reg_idx, ring->q_vector->v_idx);
+	ixgbe_configure_rx_ring(adapter, ring);
+}
+
+/* Switches one queue between its pool and a socket's memory, with the link up.
+ * The pool stays, because any XDP Tx ring may hold its pages.
+ */
+void ixb_rx_restart(struct ixgbe_ring *ring)
+{
+	struct ixgbe_adapter *adapter = ring->q_vector->adapter;
+	bool stopped;
+
+	ixb_vector_pause(ring->q_vector);
+	stopped = ixb_rx_disable(ring);
+	if (stopped) {
+		ixb_rx_hide(ring);
+		ixgbe_clean_rx_ring(ring);
+		ixgbe_configure_rx_ring(adapter, ring);
+		ixb_rx_show(ring);
+	}
+	ixb_vector_resume(ring->q_vector);
+
+	/* Only a reset makes sure that it writes to its buffers no more. */
+	if (!stopped) {
+		ixb_reset_begin(adapter->bulk, "an Rx queue does not stop");
+		ixb_reset_end(adapter->bulk);
+	}
+}
