@@ -12,7 +12,7 @@
 #define SMALL_PAGE	0x1000ULL
 #define HUGE_PAGE	0x200000ULL
 
-static uint64_t misses[CACHE_LEVELS];
+static uint64_t misses[CACHES];
 
 #define EXPECT_MISSES(l1, l2) do {		\
 	CHECK_EQ(misses[L1], l1);		\
@@ -68,6 +68,45 @@ static void conflict(long unused)
 	EXPECT_MISSES(0, 0);
 	load(0, sets);
 	EXPECT_MISSES(1, 0);
+}
+
+/* Lines that all fall into one set miss there, but fit the twin. */
+static void placement(long stride)
+{
+	reset();
+	for (int i = 0; i < 3 * L1_LINES; i++)
+		load(0, i % L1_LINES * stride);
+	CHECK_EQ(misses[L1], stride == 1 ? L1_LINES : 3 * L1_LINES);
+	CHECK_EQ(misses[FULL_L1], L1_LINES);
+	CHECK_EQ(misses[FULL_L2], L1_LINES);
+}
+
+/* Beside a list of lines, newest first, in which every step is a search */
+static void lru_random(long ways)
+{
+	struct lru *cache = lru_new(1, ways);
+	uint64_t list[L1_LINES + 1];
+	unsigned int seed = 1;
+	int count = 0;
+
+	for (int step = 0; step < 10000; step++) {
+		uint64_t line = rand_r(&seed) % (2 * ways);
+		bool drop = !(rand_r(&seed) % 4);
+		int at = 0;
+
+		while (at < count && list[at] != line)
+			at++;
+		CHECK_EQ((drop ? lru_drop : lru_use)(cache, line), at < count);
+		if (at < count)
+			memmove(list + at, list + at + 1,
+				(--count - at) * sizeof(*list));
+		if (drop)
+			continue;
+		memmove(list + 1, list, count * sizeof(*list));
+		list[0] = line;
+		count += count < ways;
+	}
+	lru_free(cache);
 }
 
 static void straddle(long unused)
@@ -170,6 +209,11 @@ int main(int argc, char **argv)
 	ktap_add(cycle, L2_LINES, "cache.fits_l2");
 	ktap_add(cycle, 2 * L2_LINES, "cache.fits_neither");
 	ktap_add(conflict, 0, "cache.conflict");
+	ktap_add(placement, 1, "cache.spread_lines");
+	ktap_add(placement, L2_LINES, "cache.crowded_lines");
+	ktap_add(lru_random, 1, "lru.one_way");
+	ktap_add(lru_random, 2, "lru.two_ways");
+	ktap_add(lru_random, L1_LINES, "lru.many_ways");
 	ktap_add(straddle, 0, "cache.straddle");
 	ktap_add(coherence, 0, "cache.coherence");
 	ktap_add(dma_write, 0, "cache.dma_write");

@@ -8,11 +8,11 @@ BPF_SRCS += bench/guest/bench.bpf.c
 
 PROGS += bench_misses
 bench_misses_SRCS := bench/misses-test.c bench/plugin/caches.c \
-	bench/plugin/iotlb.c
+	bench/plugin/iotlb.c bench/plugin/lru.c
 
 $(O)/bench-plugin.so: $(wildcard bench/plugin/* bench/*.h nic/qemu/*.h)
 	@mkdir -p $(@D)
 	@echo "  CC      selftests/bench/plugin"
-	@$(CC) $(ALL_CFLAGS) -shared -fPIC -fvisibility=hidden \
+	@$(CC) $(ALL_CFLAGS) -shared -fPIC -flto -fvisibility=hidden \
 		-isystem $(QEMU_SOURCE)/include/qemu -o $@ $(filter %.c,$^) \
 		$$(pkg-config --cflags --libs glib-2.0)

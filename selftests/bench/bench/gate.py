@@ -9,18 +9,22 @@ from .results import Results, Run
 from .tables import Table
 
 TOLERANCE = 1.05
-# Misses per frame that may come on top. Those of the caches depend on which
-# physical pages a boot hands out, and some figures are close to 0.
-ALLOWANCE = {"l1_misses": 0.5, "l2_misses": 0.25, "iotlb_misses": 0.03}
-# Through the stack, boots of one build differ by up to 2 (L1) and 0.6 (L2).
-STACK_ALLOWANCE = ALLOWANCE | {"l1_misses": 3.5, "l2_misses": 0.75}
+# Misses per frame that may come on top, as some figures are close to 0. Caches
+# with sets would not do: through the stack, their misses move by up to 3 a frame
+# with the addresses that a boot hands out.
+ALLOWANCE = {"l1_full_misses": 0.5, "l2_full_misses": 0.25, "iotlb_misses": 0.03}
+
+
+def _in_caches(l1: int, l2: int) -> dict[str, int]:
+    return dict(zip(misses.RECORD, (l1, l2, l1, l2), strict=False))
+
 
 # What the simulation must give: DMA mode, case, driver, and misses per frame.
 KNOWN = (
-    ("none", "walk-l1", "stock", {"l1_misses": 0, "l2_misses": 0}),
-    ("none", "walk-l2", "stock", {"l1_misses": 1, "l2_misses": 0}),
-    ("none", "walk-memory", "stock", {"l1_misses": 1, "l2_misses": 1}),
-    ("none", "walk-shared", "stock", {"l1_misses": 1, "l2_misses": 1}),
+    ("none", "walk-l1", "stock", _in_caches(0, 0)),
+    ("none", "walk-l2", "stock", _in_caches(1, 0)),
+    ("none", "walk-memory", "stock", _in_caches(1, 1)),
+    ("none", "walk-shared", "stock", _in_caches(1, 1)),
     ("none", "drop", "stock", {"iotlb_misses": 0}),
     # A 4 KB page for each frame, in a ring that is larger than the IOTLB
     ("lazy", "drop", "stock", {"iotlb_misses": 1}),
@@ -77,7 +81,7 @@ def check_simulation(now: Results) -> tuple[Table, bool]:
 def compare(baseline: Results, now: Results) -> tuple[Table, bool]:
     """Each figure of ours then and now, and whether all are within bounds."""
     rows, passed = [], True
-    for metric in ("instructions", *misses.METRICS):
+    for metric in ("instructions", *ALLOWANCE):
         for run in (run for run in compared() if run.driver == "bulk"):
             old, new = _figure(baseline, run, metric), _figure(now, run, metric)
             if old is None:
@@ -86,9 +90,7 @@ def compare(baseline: Results, now: Results) -> tuple[Table, bool]:
                 )
             if new is None:
                 raise RigError(f"there is no result for {run}")
-            stack = run.case in (cases.RECEIVE.name, cases.FORWARD.name)
-            allowance = STACK_ALLOWANCE if stack else ALLOWANCE
-            limit = old * TOLERANCE + allowance.get(metric, 0)
+            limit = old * TOLERANCE + ALLOWANCE.get(metric, 0)
             passed &= new <= limit
             figures = [f"{figure:.3f}" for figure in (old, new, limit)]
             verdict = "ok" if new <= limit else "TOO HIGH"

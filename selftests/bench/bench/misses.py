@@ -18,6 +18,10 @@ L2 = Cache(1024, 16)
 IOTLB_ENTRIES = 64
 
 METRICS = {"l1_misses": "L1", "l2_misses": "L2", "iotlb_misses": "IOTLB"}
+# Of fully associative caches, to which it is all the same where a line lies
+FULL = ("l1_full_misses", "l2_full_misses")
+# In the order in which the plugin writes them
+RECORD = ("l1_misses", "l2_misses", *FULL, "iotlb_misses")
 
 
 def plugin_argument() -> str:

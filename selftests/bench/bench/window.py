@@ -31,7 +31,7 @@ CALLS = {
 PROBE = re.compile(r"bpf_prog_probe|bpf_trace_run\d+|__bpf_trace_xdp_\w+")
 LINES = ("lines_read", "lines_written", "lines_shared")
 # The figures in each kind of record, apart from an instruction's
-RECORDS = {"lines": LINES, "misses": tuple(misses.METRICS)}
+RECORDS = {"lines": LINES, "misses": misses.RECORD}
 
 
 class Instruction(NamedTuple):

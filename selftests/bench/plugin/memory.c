@@ -9,7 +9,7 @@ static struct cache_geometry levels[CACHE_LEVELS];
 static unsigned int iotlb_entries;
 
 static struct {
-	uint64_t cache[CACHE_LEVELS], iotlb;
+	uint64_t cache[CACHES], iotlb;
 } misses;
 
 bool memory_reset(void)
@@ -58,6 +58,8 @@ void memory_open(void)
 
 void memory_write(FILE *out)
 {
-	fprintf(out, "misses %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
-		misses.cache[L1], misses.cache[L2], misses.iotlb);
+	fputs("misses", out);
+	for (int i = 0; i < CACHES; i++)
+		fprintf(out, " %" PRIu64, misses.cache[i]);
+	fprintf(out, " %" PRIu64 "\n", misses.iotlb);
 }

@@ -8,7 +8,15 @@
 
 #define LINE_SHIFT	6
 
-enum { L1, L2, CACHE_LEVELS };
+/* The two levels, and their fully associative twins */
+enum { L1, L2, FULL_L1, FULL_L2, CACHES };
+#define CACHE_LEVELS	2
+
+/* lru.c. @sets is a power of two. The last two say whether @line was there. */
+struct lru *lru_new(unsigned int sets, unsigned int ways);
+void lru_free(struct lru *cache);
+bool lru_use(struct lru *cache, uint64_t line);
+bool lru_drop(struct lru *cache, uint64_t line);
 
 struct cache_geometry {
 	unsigned int bytes, ways;
@@ -16,7 +24,7 @@ struct cache_geometry {
 
 /*
  * caches.c. A reset empties the caches; it fails unless each has a power of
- * two of sets. An access adds to @misses, which has an entry for each level.
+ * two of sets. An access adds to @misses, which has an entry for each cache.
  */
 bool caches_reset(const struct cache_geometry *levels);
 void caches_access(unsigned int cpu, uint64_t addr, uint32_t len, bool write,

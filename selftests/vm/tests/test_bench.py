@@ -20,7 +20,7 @@ WITHOUT_MISSES = """{"format": 1, "versions": {}, "results": [
 
 
 def gate_figures(run=REDIRECT, **of_run):
-    flat = {"instructions": 100} | dict.fromkeys(misses.METRICS, 0)
+    flat = {"instructions": 100} | dict.fromkeys(misses.RECORD, 0)
     figures = dict.fromkeys(gate.runs(), flat)
     return Results(figures | {run: flat | of_run})
 
@@ -35,18 +35,18 @@ class Bench(unittest.TestCase):
         for change, passes in (
             ({"instructions": 104}, True),
             ({"instructions": 106}, False),
-            ({"l1_misses": 0.1, "l2_misses": 0.1, "iotlb_misses": 0.01}, True),
-            *(({metric: 1}, False) for metric in misses.METRICS),
+            (dict.fromkeys(gate.ALLOWANCE, 0.01), True),
+            *(({metric: 1}, False) for metric in gate.ALLOWANCE),
         ):
             _, passed = gate.compare(gate_figures(), gate_figures(**change))
             self.assertEqual(passed, passes, change)
 
-    def test_gate_allows_for_the_spread_of_the_stack(self):
+    def test_gate_is_as_strict_with_the_stack(self):
         receive = Run("6.12", "lazy", "receive", "bulk")
-        for l1_misses, passes in ((2, True), (4, False)):
-            now = gate_figures(receive, l1_misses=l1_misses)
+        for more, passes in ((0.4, True), (0.6, False)):
+            now = gate_figures(receive, l1_full_misses=more)
             _, passed = gate.compare(gate_figures(), now)
-            self.assertEqual(passed, passes, l1_misses)
+            self.assertEqual(passed, passes, more)
 
     def test_gate_notices_a_simulation_that_counts_nothing(self):
         _, passed = gate.check_simulation(gate_figures())
