@@ -3,12 +3,12 @@
 
 #include "prog.h"
 
-static struct bpf_object *object;
 static struct page_counts *traced;
 
 void pages_start_tracing(void)
 {
 	struct bpf_program *program;
+	struct bpf_object *object;
 
 	if (traced)
 		return;
@@ -30,18 +30,6 @@ void pages_write_off_mappings(void)
 		traced->iommu_bytes = 0;
 }
 
-/* The kernel drops an event that interrupts the same program on its CPU. */
-static __s64 missed_by(const char *name)
-{
-	int fd = bpf_program__fd(object_program(object, name));
-	struct bpf_prog_info info = {};
-	__u32 len = sizeof(info);
-
-	must_succeed(bpf_obj_get_info_by_fd(fd, &info, &len), "ask about %s",
-		     name);
-	return info.recursion_misses;
-}
-
 void pages_wait_for_dying_pools(void)
 {
 	WAIT_FOR(!pages_traced().pools_dying);
@@ -51,9 +39,7 @@ static bool nothing_is_held(void)
 {
 	struct page_counts now = pages_traced();
 
-	return !now.pools_alive &&
-	       now.pages_held <= missed_by("release_page") &&
-	       now.iommu_bytes <= missed_by("iommu_unmap") * now.largest_unmap;
+	return !now.pools_alive && !now.pages_held && now.iommu_bytes <= 0;
 }
 
 void pages_wait_for_nothing(void)
@@ -65,10 +51,4 @@ void pages_wait_for_nothing(void)
 			fail("leaked: %lld pools, %lld pages, %lld IOMMU bytes",
 			     traced->pools_alive, traced->pages_held,
 			     traced->iommu_bytes);
-
-	if (traced && traced->iommu_bytes > 0) {
-		note("%lld IOMMU bytes are put down to %lld missed events",
-		     traced->iommu_bytes, missed_by("iommu_unmap"));
-		pages_write_off_mappings();
-	}
 }

@@ -11,7 +11,6 @@ struct page_counts {
 	__s64 pools_alive;	/* took a page, and are not yet freed */
 	__s64 pools_dying;	/* of those, destroyed but waiting for pages */
 	__s64 iommu_unmaps;
-	__s64 largest_unmap;
 	__s64 iommu_bytes;	/* mapped, less unmapped */
 	__s64 iommu_chunks;	/* the same, in aligned mappings of 2 MB */
 };
