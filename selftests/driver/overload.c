@@ -3,6 +3,8 @@
  * The data path at its limits: a NIC that reads late, a full ring, no room for
  * a mapping, a burst and then silence. Every frame is sent or counted.
  */
+#include <sys/param.h>
+
 #include "lib/path.h"
 #include "lib/tier.h"
 #include "lib/xsk.h"
@@ -10,6 +12,9 @@
 #define SWIOTLB		"/sys/kernel/debug/swiotlb/io_tlb_"
 #define SWIOTLB_SLOT	2048
 #define WATCHDOG_MS	2000
+#define STEADY_ROUNDS	8
+/* The pages that page_pool takes from the allocator at a time */
+#define POOL_REFILL	64
 
 /* An argument that holds a path and a tier */
 #define TRIAL(kind, first)	((kind) * TIERS + (first))
@@ -213,7 +218,7 @@ static void burst_frees_its_pool(long unused)
 	pages_wait_for_dying_pools();
 }
 
-/* New pages for a round of traffic, by the driver's count and the kernel's */
+/* New pages for a lap of the ring, by the driver's count or the kernel's */
 static long long pages_for_a_round(struct path *path)
 {
 	struct counters *before = counters_read(path->ingress);
@@ -223,20 +228,30 @@ static long long pages_for_a_round(struct path *path)
 		path_offer(path, 600);
 	else
 		stream_run(path->stream, 600);
-	return moved(before, "rx_pages_mapped") +
-	       pages_traced().pages_taken - taken;
+	taken = pages_traced().pages_taken - taken;
+	return MAX(taken, moved(before, "rx_pages_mapped"));
 }
 
-/* The pools grow to the deepest backlog they meet, and then never again. */
+/*
+ * A pool grows to the deepest backlog that it meets, and then never again. That
+ * is two bursts here, one of them sent but not yet reclaimed. When it comes is
+ * up to the host, but one refill covers it, or two if pages are also on loan.
+ */
 static void steady_state(struct path *path)
 {
-	int round = 0;
+	long long pages = 0, rounds_that_grew = 0;
 
 	path->stream->flows = 1;
 	stream_lengths(path->stream, 400, 500);
-	while (pages_for_a_round(path))
-		if (++round == 8)
-			fail("every round of traffic takes new pages");
+	pages_for_a_round(path);
+	for (int round = 0; round < STEADY_ROUNDS; round++) {
+		long long taken = pages_for_a_round(path);
+
+		pages += taken;
+		rounds_that_grew += taken > 0;
+	}
+	CHECK_LE(rounds_that_grew, 2);
+	CHECK_LE(pages, 2 * POOL_REFILL);
 }
 
 static void steady(long kind)
