@@ -21,6 +21,11 @@ class Case:
     note: str = ""
     log: str = ""
 
+    @property
+    def reason(self) -> str:
+        """The note, without the word that marks a skip."""
+        return self.note.removeprefix("SKIP").strip()
+
 
 def _outcome(word: str, note: str) -> Outcome:
     if word != "ok":

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import cache, host, ktap, machine
+from . import cache, host, ktap, machine, skips
 from .errors import RigError
 from .kernels import Kernel
 from .ktap import Case
@@ -63,12 +63,15 @@ def named(program: str, cases: Sequence[Case]) -> list[Case]:
     ]
 
 
-def collect(entries: Sequence[str], result: Result) -> Report:
+def collect(
+    entries: Sequence[str], result: Result, judge: skips.Judge | None = None
+) -> Report:
     """The results of script(entries). A failed boot counts as a failure."""
     cases: list[Case] = []
     for number, entry in enumerate(entries):
         if ran := section(result.output, number):
-            cases += named(entry.split()[0], ktap.parse(*ran))
+            own = [judge(entry, case) if judge else case for case in ktap.parse(*ran)]
+            cases += named(entry.split()[0], own)
         else:
             cases.append(Case(entry, "failed", "did not start"))
     if result.ok:
@@ -77,13 +80,18 @@ def collect(entries: Sequence[str], result: Result) -> Report:
     return Report(cases, result.report())
 
 
-def check_programs(boots: Sequence[Boot], programs: Path) -> None:
-    """Refuse a name that is no test program, before anything boots."""
-    known = sorted(
+def programs_in(folder: Path) -> list[str]:
+    """The names of the programs that were built there."""
+    return sorted(
         path.name
-        for path in programs.iterdir()
+        for path in folder.iterdir()
         if path.is_file() and os.access(path, os.X_OK)
     )
+
+
+def check_programs(boots: Sequence[Boot], programs: Path) -> None:
+    """Refuse a name that is no test program, before anything boots."""
+    known = programs_in(programs)
     for name in (entry.split()[0] for boot in boots for entry in boot.run):
         if name not in known:
             raise RigError(f"no test program '{name}': choose from {', '.join(known)}")
@@ -91,6 +99,7 @@ def check_programs(boots: Sequence[Boot], programs: Path) -> None:
 
 def boot_job(boot: Boot, kernel: Kernel, module: Path, programs: Path) -> Job:
     """The job that makes one boot of the plan."""
+    judge = skips.Judge(skips.load(), kernel.name, boot)
 
     def job() -> Report:
         with cache.claim(cache.BUILD / "test" / kernel.name / boot.name) as out:
@@ -113,7 +122,7 @@ def boot_job(boot: Boot, kernel: Kernel, module: Path, programs: Path) -> Job:
                 expected=boot.expected,
                 timeout=boot.timeout,
             )
-            return collect(boot.run, machine.run(spec))
+            return collect(boot.run, machine.run(spec), judge)
 
     return job
 
@@ -145,8 +154,7 @@ def _show(name: str, report: Report, seconds: float) -> None:
 
 def _describe(job: str, case: Case) -> str:
     word = "FAIL" if case.outcome == "failed" else "skip"
-    note = case.note.removeprefix("SKIP").strip()
-    return f"{word} {job}: {case.name}" + (f" ({note})" if note else "")
+    return f"{word} {job}: {case.name}" + (f" ({case.reason})" if case.reason else "")
 
 
 def _timed(job: Job) -> tuple[Report, float]:
