@@ -11,6 +11,7 @@
 #include "compat/dma.h"
 #include "compat/netdev.h"
 #include "compat/page_pool.h"
+#include "compat/trace.h"
 #include "compat/xdp.h"
 #include "compat/xsk.h"
 

@@ -50,6 +50,7 @@ bool ixb_is_live(const struct ixgbe_adapter *adapter);
 int ixb_set_rings(struct ixgbe_adapter *adapter, u32 rx_count, u32 tx_count);
 int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu);
 void ixb_set_wthresh(struct ixgbe_adapter *adapter);
+void ixb_follow_irqs(struct ixgbe_adapter *adapter);
 int ixb_set_channels(struct ixgbe_adapter *adapter);
 u32 ixb_tx_queues(const struct ixgbe_adapter *adapter);
 void ixb_rx_set_drop(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring,
@@ -66,7 +67,6 @@ void ixb_loopback_stop(struct ixgbe_adapter *adapter);
 /* hw/irq.c */
 void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		  struct ixgbe_adapter *adapter);
-void ixb_irq_map_xdp_rings(struct ixgbe_adapter *adapter);
 
 /* queue/rx.c, queue/napi.c */
 int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring);
@@ -116,8 +116,6 @@ void ixgbe_get_stats64(struct net_device *netdev,
 void ixgbe_set_rx_buffer_len(struct ixgbe_adapter *adapter);
 void ixgbe_pbthresh_setup(struct ixgbe_adapter *adapter);
 void ixgbe_add_ring(struct ixgbe_ring *ring, struct ixgbe_ring_container *head);
-void ixgbe_set_ivar(struct ixgbe_adapter *adapter, s8 direction, u8 queue,
-		    u8 msix_vector);
 void ixgbe_clean_rx_ring(struct ixgbe_ring *ring);
 void ixgbe_ptp_convert_to_hwtstamp(struct ixgbe_adapter *adapter,
 				   struct skb_shared_hwtstamps *hwtstamp,

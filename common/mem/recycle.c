@@ -1,115 +1,131 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Knows which pools are live, and brings their pages back from Tx.
- *
- * A destroyed page_pool may unmap its pages and leave the stale address in
- * them, so a page's own fields cannot show that its mapping is still there.
- * Only finding its pool in the table below does. The key cannot be reused by
- * mistake, because a page_pool is not freed while one of its pages is out.
- */
-#include <linux/hashtable.h>
+/* Takes buffers back: into their pool's cache, or else for good. */
+#include <linux/slab.h>
 
 #include <bulk/pool.h>
 
-static DEFINE_READ_MOSTLY_HASHTABLE(bulk_live_pools, 8);
-static DEFINE_SPINLOCK(bulk_live_pools_lock);
-
 /**
- * bulk_pool_publish - make a pool live
- * @pool: a pool that is not live
- */
-void bulk_pool_publish(struct bulk_pool *pool)
-{
-	spin_lock(&bulk_live_pools_lock);
-	hash_add_rcu(bulk_live_pools, &pool->node, (unsigned long)pool->pp);
-	spin_unlock(&bulk_live_pools_lock);
-}
-
-/**
- * bulk_pool_unpublish - undo bulk_pool_publish()
- * @pool: a pool; if it was live, it may be found for one more grace period
- */
-void bulk_pool_unpublish(struct bulk_pool *pool)
-{
-	spin_lock(&bulk_live_pools_lock);
-	hash_del_rcu(&pool->node);
-	spin_unlock(&bulk_live_pools_lock);
-}
-
-/**
- * bulk_pool_find - look for a live pool
- * @pp: any value; it is not dereferenced
+ * bulk_pool_release - give buffers back to their arena or to page_pool
+ * @pool: their pool; it is freed if these are the last and it is destroyed
+ * @bufs: buffers that no device has; a borrower may still hold them
+ * @n: how many; not 0
  *
- * Context: BHs off, which is also what keeps the pool.
- * Return: the live pool that wraps @pp, or NULL.
+ * Once both halves of a page are released, page_pool keeps it with its mapping.
+ * If a borrower has it then, page_pool unmaps it and leaves it to the borrower.
+ *
+ * Context: any CPU.
  */
-struct bulk_pool *bulk_pool_find(const struct page_pool *pp)
-{
-	unsigned long key = (unsigned long)pp;
-	struct bulk_pool *pool;
-
-	hash_for_each_possible_rcu(bulk_live_pools, pool, node, key,
-				   rcu_read_lock_bh_held())
-		if (pool->pp == pp)
-			return pool;
-
-	return NULL;
-}
-
-static u32 bulk_return_to_cache(struct page_pool *pp,
-				const struct bulk_buf *bufs, u32 n)
-{
-	struct bulk_pool *pool = bulk_pool_find(pp);
-
-	if (unlikely(!pool))
-		return 0;
-
-	spin_lock(&pool->cache.lock);
-	n = min(n, BULK_CACHE_SIZE - pool->cache.count);
-	bulk_cache_push(&pool->cache, bufs, n);
-	spin_unlock(&pool->cache.lock);
-
-	return n;
-}
-
-static noinline void bulk_return_to_pp(struct page_pool *pp,
-				       const struct bulk_buf *bufs, u32 n,
-				       u32 flags)
+void bulk_pool_release(struct bulk_pool *pool, const struct bulk_buf *bufs,
+		       u32 n)
 {
 	compat_page_ref_t refs[XDP_BULK_QUEUE_SIZE];
-	u32 i, chunk;
+	u32 i, pages = 0;
 
-	if (!(flags & BULK_F_RETURN_BULK)) {
-		for (i = 0; i < n; i++)
-			page_pool_put_full_page(pp, virt_to_page(bufs[i].va),
-						false);
-		return;
+	for (i = 0; i < n; i++) {
+		struct bulk_arena *arena = bulk_arena_find(bufs[i].va);
+		struct page *page = virt_to_page(bufs[i].va);
+
+		if (arena)
+			bulk_arena_put(arena);
+		else if (unlikely(!bulk_pool_owns_page(pool, page)))
+			put_page(page);
+		else if (n == 1)
+			page_pool_put_full_page(pool->pp, page, false);
+		else
+			refs[pages++] = compat_page_ref(bufs[i].va);
+
+		if (pages == ARRAY_SIZE(refs) || (pages && i == n - 1)) {
+			compat_page_pool_put_bulk(pool->pp, refs, pages);
+			pages = 0;
+		}
 	}
 
-	for (; n; n -= chunk, bufs += chunk) {
-		chunk = min_t(u32, n, ARRAY_SIZE(refs));
-		for (i = 0; i < chunk; i++)
-			refs[i] = compat_page_ref(bufs[i].va);
-		compat_page_pool_put_bulk(pp, refs, chunk);
-	}
+	if (refcount_sub_and_test(n, &pool->refs))
+		kfree(pool);
 }
 
 /**
- * bulk_pool_return - give pages back by the shortest safe way
- * @pp: their page_pool, live or not
- * @bufs: the pages, which nobody else holds
- * @n: how many
- * @flags: the BULK_F_ mechanisms of the port that is done with them
- *
- * Context: BHs off.
+ * bulk_pool_free - release a buffer, and keep page_pool from recycling its page
+ * @pool: its pool
+ * @buf: the buffer
  */
-void bulk_pool_return(struct page_pool *pp, const struct bulk_buf *bufs, u32 n,
-		      u32 flags)
+void bulk_pool_free(struct bulk_pool *pool, const struct bulk_buf *buf)
 {
-	const u32 straight = BULK_F_RECYCLE | BULK_F_RETURN_BULK;
+	struct page *page = virt_to_page(buf->va);
+
+	/* page_pool lets go of a page that has another user. */
+	page_ref_inc(page);
+	bulk_pool_release(pool, buf, 1);
+	put_page(page);
+}
+
+/* Caches the arenas' buffers, moves the others to the end of @bufs, and returns
+ * how many it has cached.
+ */
+static noinline u32 bulk_pool_cache_huge(struct bulk_pool *pool,
+					 struct bulk_buf *bufs, u32 n)
+{
+	u32 i, huge = 0;
+
+	for (i = 0; i < n; i++) {
+		if (!bulk_arena_find(bufs[i].va))
+			continue;
+
+		swap(bufs[i], bufs[huge]);
+		huge++;
+	}
+	return bulk_cache_push(&pool->cache, bufs, huge);
+}
+
+static __always_inline u32 bulk_pool_cache(struct bulk_pool *pool,
+					   struct bulk_buf *bufs, u32 n)
+{
+	if (pool->arena_bufs && unlikely(!bulk_pool_is_all_huge(pool)))
+		return bulk_pool_cache_huge(pool, bufs, n);
+
+	return bulk_cache_push(&pool->cache, bufs, n);
+}
+
+/**
+ * bulk_pool_put - take back buffers that have not left their queue
+ * @pool: their pool
+ * @bufs: the buffers; their order may change
+ * @n: how many
+ */
+void bulk_pool_put(struct bulk_pool *pool, struct bulk_buf *bufs, u32 n)
+{
+	u32 cached;
+
+	spin_lock_bh(&pool->cache.lock);
+	cached = bulk_pool_cache(pool, bufs, n);
+	spin_unlock_bh(&pool->cache.lock);
+
+	if (cached < n)
+		bulk_pool_release(pool, bufs + cached, n - cached);
+}
+
+/**
+ * bulk_pool_return - take back buffers that a Tx ring is done with
+ * @pool: their pool, destroyed or not
+ * @epoch: its epoch when the ring got them
+ * @bufs: the buffers; their order may change
+ * @n: how many
+ * @recycle: buffers of page_pool may go straight to the cache, as an arena's do
+ *
+ * Context: any CPU, with BHs off.
+ */
+void bulk_pool_return(struct bulk_pool *pool, u32 epoch, struct bulk_buf *bufs,
+		      u32 n, bool recycle)
+{
 	u32 cached = 0;
 
-	if (likely((flags & straight) == straight))
-		cached = bulk_return_to_cache(pp, bufs, n);
+	spin_lock(&pool->cache.lock);
+	if (likely(epoch == pool->epoch && (recycle || pool->arena_bufs))) {
+		cached = bulk_pool_cache(pool, bufs, n);
+		pool->cache.recycled += cached;
+	}
+	spin_unlock(&pool->cache.lock);
+
 	if (unlikely(cached < n))
-		bulk_return_to_pp(pp, bufs + cached, n - cached, flags);
+		bulk_pool_release(pool, bufs + cached, n - cached);
 }

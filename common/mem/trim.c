@@ -12,33 +12,51 @@
 /* Spare pages that a busy queue keeps beyond those that it has needed. */
 #define BULK_TRIM_SLACK		64U
 
-/**
- * bulk_pool_free_page - unmap a page, and keep page_pool from recycling it
- * @pool: its pool
- * @page: a page that the queue holds; a borrower may hold it too
- */
-void bulk_pool_free_page(struct bulk_pool *pool, struct page *page)
-{
-	/* page_pool lets go of a page that has another user. */
-	page_ref_inc(page);
-	page_pool_put_full_page(pool->pp, page, false);
-	put_page(page);
-}
-
-static struct page *bulk_pool_take_spare(struct bulk_pool *pool)
+/* Frees a page or a half that waits for a refill; false if there is none. */
+static bool bulk_trim_spare(struct bulk_pool *pool)
 {
 	struct page *page = compat_page_pool_take_idle(pool->pp);
 	struct bulk_buf buf;
 
-	if (!page && bulk_cache_pop(&pool->cache, &buf))
-		page = virt_to_page(buf.va);
+	if (page) {
+		page_pool_fragment_page(page, 1);
+		refcount_inc(&pool->refs);
+		buf.va = page_address(page);
+	} else if (pool->arena_bufs || !bulk_cache_pop(&pool->cache, &buf)) {
+		return false;
+	}
 
-	return page;
+	bulk_pool_free(pool, &buf);
+	return true;
 }
 
-/* Every loan ends. Pages that are back become spare, and so are freed later
- * unless a refill wants them.
+/* A buffer that is back becomes spare, and so is freed later unless a refill
+ * wants it. Of the others, only an arena's is awaited any longer.
  */
+static void bulk_trim_loan(struct bulk_pool *pool)
+{
+	struct bulk_buf buf = bulk_loans_pop(&pool->loans);
+
+	if (bulk_loan_is_back(&buf) && bulk_pool_wants(pool, &buf))
+		bulk_pool_put(pool, &buf, 1);
+	else if (bulk_arena_find(buf.va))
+		bulk_loans_push(&pool->loans, buf);
+	else
+		bulk_pool_release(pool, &buf, 1);
+}
+
+/* Returns how many of @loans to look at now, and takes that off *@budget. */
+static u32 bulk_trim_due(struct bulk_loans *loans, u32 *budget)
+{
+	u32 n;
+
+	loans->expiring = min(loans->expiring, bulk_loans_count(loans));
+	n = min(loans->expiring, *budget);
+	loans->expiring -= n;
+	*budget -= n;
+	return n;
+}
+
 static void bulk_trim_begin(struct bulk_pool *pool, u32 surplus)
 {
 	pool->trimming = true;
@@ -50,22 +68,22 @@ static void bulk_trim_begin(struct bulk_pool *pool, u32 surplus)
 	if (pool->copy_half)
 		skb_free_frag(pool->copy_half);
 	pool->copy_half = NULL;
+	if (pool->other_half.dma)
+		bulk_pool_release(pool, &pool->other_half, 1);
+	pool->other_half.dma = 0;
 }
 
 /* Returns true when the trim has ended. */
 static bool bulk_trim_step(struct bulk_pool *pool)
 {
-	u32 budget = bulk_loans_expire(&pool->copies, BULK_TRIM_STEP);
+	u32 n, budget = BULK_TRIM_STEP;
 
-	budget = bulk_loans_expire(&pool->loans, budget);
-	for (; budget && pool->surplus; budget--, pool->surplus--) {
-		struct page *page = bulk_pool_take_spare(pool);
-
-		if (!page)
-			break;
-
-		bulk_pool_free_page(pool, page);
-	}
+	for (n = bulk_trim_due(&pool->copies, &budget); n; n--)
+		skb_free_frag(bulk_loans_pop(&pool->copies).va);
+	for (n = bulk_trim_due(&pool->loans, &budget); n; n--)
+		bulk_trim_loan(pool);
+	for (; budget && pool->surplus && bulk_trim_spare(pool); budget--)
+		pool->surplus--;
 
 	pool->trimming = !budget;
 	return !pool->trimming;
@@ -106,7 +124,7 @@ bool bulk_pool_trim(struct bulk_pool *pool)
 }
 
 /**
- * bulk_pool_drain - end every loan, and free every spare page
+ * bulk_pool_drain - free all that page_pool and the copies can spare
  * @pool: a pool whose NAPI is disabled
  *
  * Context: may sleep.

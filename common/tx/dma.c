@@ -45,15 +45,6 @@ static bool bulk_map_sg(struct bulk_tx *tx)
 	return true;
 }
 
-void bulk_unmap_singles(struct bulk_tx *tx, u32 first, u32 count)
-{
-	struct scatterlist *sg = &tx->sg[first];
-
-	for (; count; count--, sg++)
-		dma_unmap_page(tx->bdev->dev, sg_dma_address(sg), sg->length,
-			       DMA_TO_DEVICE);
-}
-
 /* Maps the burst's deferred buffers, all or none. Returns the tier's counter,
  * or -ENOMEM and the segment that could not be mapped.
  */
@@ -84,18 +75,27 @@ static int bulk_map_deferred(struct bulk_tx *tx, u32 *failed_seg)
 	return BULK_TX_SINGLE;
 }
 
-static u32 bulk_frames_before(const struct bulk_burst *g, u32 seg)
+/* Forgets a burst. Returns the number of its frames before segment @seg. */
+static u32 bulk_burst_undo(struct bulk_tx *tx, u32 seg)
 {
+	struct bulk_burst *g = &tx->burst;
 	u32 frames = 0;
 
 	while (seg--)
 		frames += !g->seg[seg].rest;
 
+	while (tx->head != g->start.sqes) {
+		const struct bulk_sqe *sqe = bulk_sqe_at(tx, --tx->head);
+
+		if (sqe->kind == BULK_SQE_ARENA)
+			bulk_arena_put(sqe->owner);
+	}
+	bulk_copy_rewind(&tx->copy, g->start.copy);
 	return frames;
 }
 
-/* Returns true, and the frames taken in *@n. If a mapping fails, it undoes the
- * burst instead, which has to start again with the *@n frames before that one.
+/* Returns false if a mapping fails. The burst is then undone, and has to start
+ * again with the *@n frames before that one.
  */
 bool bulk_burst_commit(struct bulk_tx *tx, u32 *n)
 {
@@ -107,9 +107,7 @@ bool bulk_burst_commit(struct bulk_tx *tx, u32 *n)
 		int stat = bulk_map_deferred(tx, &failed_seg);
 
 		if (unlikely(stat < 0)) {
-			*n = bulk_frames_before(g, failed_seg);
-			tx->head = g->start.sqes;
-			bulk_copy_rewind(&tx->copy, g->start.copy);
+			*n = bulk_burst_undo(tx, failed_seg);
 			return false;
 		}
 		u64_stats_add(&stats[stat], g->in_tier[BULK_TIER_API]);
@@ -125,6 +123,5 @@ bool bulk_burst_commit(struct bulk_tx *tx, u32 *n)
 		tx->head = g->start.sqes;
 	}
 
-	*n = g->frames;
 	return true;
 }

@@ -23,13 +23,19 @@ static void bulk_return_frames(struct xdp_frame **frames, u32 n, u32 flags)
 	rcu_read_unlock();
 }
 
+void bulk_unmap_singles(struct bulk_tx *tx, u32 first, u32 count)
+{
+	struct scatterlist *sg = &tx->sg[first];
+
+	for (; count; count--, sg++)
+		dma_unmap_page(tx->bdev->dev, sg_dma_address(sg), sg->length,
+			       DMA_TO_DEVICE);
+}
+
 static noinline void bulk_sqe_release(struct bulk_tx *tx,
 				      const struct bulk_sqe *sqe, u32 flags)
 {
 	u32 first = sqe->first, count = sqe->count;
-
-	if (sqe->kind == BULK_SQE_FRAMES || sqe->kind == BULK_SQE_XSK)
-		tx->needs_irq = true;
 
 	if (sqe->kind == BULK_SQE_FRAMES)
 		bulk_return_frames(&tx->frames[first], count, flags);
@@ -38,8 +44,40 @@ static noinline void bulk_sqe_release(struct bulk_tx *tx,
 			     DMA_TO_DEVICE);
 	else if (sqe->kind == BULK_SQE_SINGLES)
 		bulk_unmap_singles(tx, first, count);
+	else if (sqe->kind == BULK_SQE_ARENA)
+		bulk_arena_put(sqe->owner);
 	else
 		xsk_tx_completed(sqe->owner, count);
+}
+
+/* Keeps the buffers that no other ring has to send, and returns how many. */
+static noinline u32 bulk_bufs_unshare(struct bulk_buf *bufs, u32 n)
+{
+	u32 i, last = 0;
+
+	for (i = 0; i < n; i++)
+		if (atomic_dec_and_test(bulk_buf_senders(&bufs[i])))
+			bufs[last++] = bufs[i];
+
+	return last;
+}
+
+/* Returns the @n buffers from the first of @sqe on. */
+static void bulk_return_bufs(struct bulk_tx *tx, const struct bulk_sqe *sqe,
+			     u32 n, u32 flags)
+{
+	struct bulk_buf *bufs = &tx->bufs[sqe->first];
+
+	if (unlikely(sqe->kind == BULK_SQE_SHARED))
+		n = bulk_bufs_unshare(bufs, n);
+
+	if (unlikely(!(flags & BULK_F_RETURN_BULK)))
+		while (n--)
+			bulk_pool_return(sqe->owner, sqe->epoch, bufs++, 1,
+					 false);
+	else if (likely(n))
+		bulk_pool_return(sqe->owner, sqe->epoch, bufs, n,
+				 flags & BULK_F_RECYCLE);
 }
 
 /* Releases the elements from @from up to @to, newest first. */
@@ -51,47 +89,41 @@ void bulk_sqes_release(struct bulk_tx *tx, u32 from, u32 to)
 		const struct bulk_sqe *sqe = bulk_sqe_at(tx, --to);
 		u32 end = sqe->first + sqe->count;
 
-		if (sqe->kind != BULK_SQE_PAGES &&
-		    sqe->kind != BULK_SQE_ARENA) {
+		if (sqe->kind > BULK_SQE_SHARED) {
 			bulk_sqe_release(tx, sqe, flags);
 			continue;
 		}
 
-		/* Adjoining pages of one owner go back together. */
+		/* Adjoining buffers of one owner go back together. */
 		for (; to != from; to--) {
 			const struct bulk_sqe *prev = bulk_sqe_at(tx, to - 1);
 
 			if (prev->owner != sqe->owner ||
+			    prev->kind != sqe->kind ||
+			    prev->epoch != sqe->epoch ||
 			    prev->first + prev->count != sqe->first)
 				break;
 			sqe = prev;
 		}
-		if (sqe->kind == BULK_SQE_ARENA)
-			bulk_arena_return(sqe->owner, &tx->bufs[sqe->first],
-					  end - sqe->first);
-		else
-			bulk_pool_return(sqe->owner, &tx->bufs[sqe->first],
-					 end - sqe->first, flags);
+		bulk_return_bufs(tx, sqe, end - sqe->first, flags);
 	}
 }
 
 /**
- * bulk_tx_may_hold - could pages of a pool be in flight on a ring?
+ * bulk_tx_holds - are buffers of a pool in flight on a ring?
  * @tx: the ring's mapping state
  * @pool: the pool
  *
- * Return: false only if none is.
+ * Return: true if any is.
  */
-bool bulk_tx_may_hold(struct bulk_tx *tx, const struct bulk_pool *pool)
+bool bulk_tx_holds(struct bulk_tx *tx, const struct bulk_pool *pool)
 {
 	u32 i;
 
-	for (i = tx->tail; i != tx->head; i++) {
-		const struct bulk_sqe *sqe = bulk_sqe_at(tx, i);
-
-		if (sqe->owner == pool->pp || sqe->kind == BULK_SQE_FRAMES)
+	for (i = tx->tail; i != tx->head; i++)
+		if (bulk_sqe_at(tx, i)->owner == pool)
 			return true;
-	}
+
 	return false;
 }
 

@@ -48,6 +48,17 @@ struct bulk_dev {
 	u64 card;
 };
 
+/**
+ * struct bulk_readers - who may see all Rx buffers of a port, and not only the
+ *	frames that it sends
+ * @card: the functions of this card
+ * @any_card: every other device too
+ */
+struct bulk_readers {
+	u64 card;
+	bool any_card;
+};
+
 void bulk_dev_init(struct bulk_dev *bdev, struct pci_dev *pdev);
 void bulk_dev_set_flags(struct bulk_dev *bdev, u32 flags);
 const char *bulk_dev_mode_name(const struct bulk_dev *bdev);
@@ -93,12 +104,17 @@ static inline bool bulk_dev_sees_whole_pages(const struct bulk_dev *bdev)
 	return bdev->possible;
 }
 
-/* May @reader see all Rx buffers of @owner, and not only the frames it sends? */
-static inline bool bulk_dev_may_share(const struct bulk_dev *owner,
-				      const struct bulk_dev *reader)
+static inline struct bulk_readers bulk_dev_readers(const struct bulk_dev *owner)
 {
-	return reader->huge && (owner->card == reader->card ||
-				(bulk_dev_flags(owner) & BULK_F_SHARE_CARDS));
+	return (struct bulk_readers){
+		owner->card, bulk_dev_flags(owner) & BULK_F_SHARE_CARDS
+	};
+}
+
+static inline bool bulk_dev_may_read(const struct bulk_dev *bdev,
+				     struct bulk_readers readers)
+{
+	return bdev->huge && (readers.any_card || readers.card == bdev->card);
 }
 
 /* The direct tier. Valid only while BULK_F_DIRECT is in the device's flags. */

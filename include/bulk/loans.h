@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pages that an Rx queue has lent to the kernel, and means to use again.
+/* Buffers that an Rx queue has lent to the kernel, and means to use again.
  *
  * The borrower gets an ordinary page reference, and drops it as it would any
- * other. The queue keeps one too, so the page is back when its count is 1.
- * Whoever frees a lent frame, on whatever CPU, never touches a page_pool or a
- * mapping.
+ * other. Whoever frees a lent frame, on whatever CPU, therefore never touches a
+ * page_pool or a mapping. The queue keeps one reference to the page, so a
+ * buffer is back when the count is 1. If both halves of a page are lent, each
+ * waits for the other.
  *
  * All calls come from the queue's NAPI, or while that is disabled.
  */
@@ -13,77 +14,66 @@
 
 #include <linux/mm.h>
 
+#include <bulk/cache.h>
+
+/* Loans to look at before a new buffer is the cheaper way. */
+#define BULK_LOANS_SEARCH	8
+
 /**
- * struct bulk_loans - a FIFO of lent pages
- * @pages: the entries
+ * struct bulk_loans - a FIFO of lent buffers
+ * @bufs: the entries
  * @head: next entry to fill, free-running
  * @tail: oldest entry, free-running
- * @mask: entries in @pages, less 1
- * @expiring: how many of the oldest bulk_loans_expire() has yet to give up
- * @pp: the page_pool that the pages belong to, or NULL if they are not mapped
+ * @mask: entries in @bufs, less 1
+ * @expiring: how many of the oldest the present trim has yet to look at
  */
 struct bulk_loans {
-	struct page **pages;
+	struct bulk_buf *bufs;
 	u32 head;
 	u32 tail;
 	u32 mask;
 	u32 expiring;
-	struct page_pool *pp;
 };
-
-int bulk_loans_create(struct bulk_loans *loans, struct page_pool *pp, u32 size);
-void bulk_loans_destroy(struct bulk_loans *loans);
-
-void bulk_loans_give_up(struct bulk_loans *loans);
-u32 bulk_loans_expire(struct bulk_loans *loans, u32 budget);
-struct page *bulk_loans_search(struct bulk_loans *loans);
 
 static inline u32 bulk_loans_count(const struct bulk_loans *loans)
 {
 	return loans->head - loans->tail;
 }
 
-/* Nobody else holds @page, and it need not go back to the emergency reserves.
- * Never true of a compound page's tail, whose reference count is 0.
+/* The FIFO is not full. */
+static inline void bulk_loans_push(struct bulk_loans *loans,
+				   struct bulk_buf buf)
+{
+	loans->bufs[loans->head++ & loans->mask] = buf;
+}
+
+/* The FIFO is not empty. */
+static inline struct bulk_buf bulk_loans_pop(struct bulk_loans *loans)
+{
+	return loans->bufs[loans->tail++ & loans->mask];
+}
+
+static inline bool bulk_loan_is_back(const struct bulk_buf *buf)
+{
+	return page_ref_count(virt_to_page(buf->va)) == 1;
+}
+
+/* Takes a buffer that is back, or returns false. Those that are still out go to
+ * the end, so that one slow reader does not hold up what all others return.
  */
-static inline bool bulk_page_is_reusable(struct page *page)
+static __always_inline bool bulk_loans_take(struct bulk_loans *loans,
+					    struct bulk_buf *buf)
 {
-	return page_ref_count(page) == 1 && !page_is_pfmemalloc(page);
-}
+	u32 n = min_t(u32, bulk_loans_count(loans), BULK_LOANS_SEARCH);
 
-/* A veth can mistake a lent fragment for page_pool memory when its program
- * shrinks the frame. That unmaps the page, and takes it out of its pool.
- */
-static inline bool bulk_loan_is_void(const struct bulk_loans *loans,
-				     struct page *page)
-{
-	return loans->pp && compat_page_pool(page) != loans->pp;
-}
+	for (; n; n--) {
+		*buf = bulk_loans_pop(loans);
+		if (likely(bulk_loan_is_back(buf)))
+			return true;
 
-/* Takes over the queue's own reference to @page. */
-static inline void bulk_loans_add(struct bulk_loans *loans, struct page *page)
-{
-	if (unlikely(bulk_loans_count(loans) > loans->mask))
-		bulk_loans_give_up(loans);
-
-	loans->pages[loans->head++ & loans->mask] = page;
-}
-
-/* Returns a page that has come back, or NULL. */
-static inline struct page *bulk_loans_take(struct bulk_loans *loans)
-{
-	struct page *page;
-
-	if (!bulk_loans_count(loans))
-		return NULL;
-
-	page = loans->pages[loans->tail & loans->mask];
-	if (unlikely(!bulk_page_is_reusable(page) ||
-		     bulk_loan_is_void(loans, page)))
-		return bulk_loans_search(loans);
-
-	loans->tail++;
-	return page;
+		bulk_loans_push(loans, *buf);
+	}
+	return false;
 }
 
 #endif

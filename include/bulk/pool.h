@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An Rx queue's memory: a page_pool, a short cut for pages coming back from Tx,
- * and the pages that are lent to the kernel.
+/* An Rx queue's memory. All of its buffers have one size.
+ *
+ * A pool with arenas hands out their buffers first, and page_pool fills in when
+ * none is free. A pool without arenas has only page_pool's. The kernel never
+ * sees either kind as page_pool memory, because whatever it gets is lent.
  *
  * Unless a function says otherwise, the caller is the queue's NAPI or has
- * disabled that.
+ * disabled that. Nothing here syncs a buffer for the device. The driver does
+ * that when it arms a descriptor, which also covers buffers reused in place.
  */
 #ifndef _BULK_POOL_H_
 #define _BULK_POOL_H_
@@ -11,42 +15,74 @@
 #include <bulk/arena.h>
 #include <bulk/loans.h>
 
-/* Pages that the short cut holds; more go through page_pool. */
-#define BULK_CACHE_SIZE		512
+/* A Tx ring records so many bits of &bulk_pool.epoch. */
+#define BULK_EPOCH_BITS		24
 
 struct seq_file;
 
 /**
- * struct bulk_pool - whole pages, mapped once, for both directions
- * @node: in the table of live pools
- * @pp: the page_pool
- * @bdev: the device that the pages are mapped for
+ * struct bulk_shape - what a pool's buffers are to be
+ * @size: a page, or half of one
+ * @headroom: the bytes before &bulk_buf.va; at least a struct xdp_frame
+ * @huge: they should lie in arenas
+ * @any_card: see struct bulk_readers; false unless @huge
+ * @nid: the arenas' NUMA node; 0 unless @huge
+ */
+struct bulk_shape {
+	u32 size;
+	u16 headroom;
+	bool huge;
+	bool any_card;
+	int nid;
+};
+
+/**
+ * struct bulk_pool - buffers that are mapped once, for both directions
+ * @pp: the page_pool; a half is one of its fragments
+ * @bdev: the device that the buffers are mapped for
+ * @shape: the buffers
  * @ring_size: descriptors in the Rx ring
+ * @arena_bufs: the buffers of @arenas, or 0
+ * @epoch: changes with @shape, so that a buffer that was in a Tx ring at the
+ *	time is not used again
+ * @arenas: a list
+ * @cache: buffers that are ready; with @arenas, only theirs. Its lock also
+ *	protects @arena_bufs and @epoch.
+ * @refs: one for the queue, and one for each buffer that has not been released
+ * @loans: buffers that are lent
+ * @max_loans: the most of those to wait for
+ * @other_half: of page_pool's newest page, unless it has been handed out
+ * @copies: unmapped pages that frames were copied into, and that are lent
+ * @copy_half: the unused second half of the newest of @copies, or NULL
  * @counted: the pages that @pp had allocated when they were last counted
  * @nid: the NUMA node that the queue was last polled on
- * @low: the fewest spare pages that a refill has left since the last trim, or
+ * @low: the least of bulk_pool_spare() after any refill since the last trim, or
  *	U32_MAX if there was no refill
  * @trim_at: when the next trim is due, in jiffies
  * @trimming: a trim has begun and not ended
  * @misfits: a page has turned up that is remote, or from the reserves
- * @surplus: spare pages that the trim has yet to free
+ * @surplus: how much of bulk_pool_spare() the trim has yet to free
  * @suspects: descriptors whose pages the refill has yet to check for misfits
- * @loans: pages of @pp that are lent
- * @copies: unmapped pages that frames were copied into, and that are lent
- * @copy_half: the unused second half of the newest of @copies, or NULL
- * @cache: pages that came straight back
- * @cache_room: for those
- *
- * Nothing here syncs a page for the device. The driver does that when it arms a
- * descriptor, which also covers pages reused in place.
  */
 struct bulk_pool {
-	struct hlist_node node;
 	struct page_pool *pp;
 	const struct bulk_dev *bdev;
+	struct bulk_shape shape;
 	u32 ring_size;
+	u32 arena_bufs;
+	u32 epoch;
+	struct bulk_arena *arenas;
 
-	u32 counted ____cacheline_aligned;
+	struct bulk_cache cache ____cacheline_aligned;
+	refcount_t refs;
+
+	struct bulk_loans loans ____cacheline_aligned;
+	u32 max_loans;
+	struct bulk_buf other_half;
+	struct bulk_loans copies;
+	void *copy_half;
+
+	u32 counted;
 	int nid;
 	u32 low;
 	unsigned long trim_at;
@@ -54,59 +90,43 @@ struct bulk_pool {
 	bool misfits;
 	u32 surplus;
 	u32 suspects;
-	struct bulk_loans loans;
-	struct bulk_loans copies;
-	void *copy_half;
-
-	struct bulk_cache cache ____cacheline_aligned;
-	struct bulk_buf cache_room[BULK_CACHE_SIZE];
-};
-
-/**
- * struct bulk_source - where pages that have not left the driver go back to
- * @pool: their queue's pool
- * @arena: their arena, or NULL if they are the pool's own
- */
-struct bulk_source {
-	struct bulk_pool *pool;
-	struct bulk_arena *arena;
 };
 
 /* pool.c */
-int bulk_pool_create(struct bulk_pool *pool, const struct bulk_dev *bdev,
-		     struct napi_struct *napi, u32 rx_size, u32 tx_size);
+struct bulk_pool *bulk_pool_create(const struct bulk_dev *bdev,
+				   struct napi_struct *napi, u32 rx_size,
+				   u32 tx_size, int nid);
+int bulk_pool_reserve(struct bulk_pool *pool);
+void bulk_pool_set_shape(struct bulk_pool *pool,
+			 const struct bulk_shape *shape);
+void bulk_pool_empty(struct bulk_pool *pool);
 void bulk_pool_destroy(struct bulk_pool *pool);
 void bulk_pool_show(const struct bulk_pool *pool, struct seq_file *seq);
+
+/* alloc.c */
+bool bulk_pool_alloc_page(struct bulk_pool *pool, struct bulk_buf *buf,
+			  gfp_t gfp);
+bool bulk_pool_exchange(struct bulk_pool *pool, struct bulk_buf *buf,
+			gfp_t gfp);
+void bulk_pool_end_a_loan(struct bulk_pool *pool);
 void *bulk_pool_copy_page(struct bulk_pool *pool, u32 size);
 
 /* recycle.c */
-void bulk_pool_publish(struct bulk_pool *pool);
-void bulk_pool_unpublish(struct bulk_pool *pool);
-struct bulk_pool *bulk_pool_find(const struct page_pool *pp);
-void bulk_pool_return(struct page_pool *pp, const struct bulk_buf *bufs, u32 n,
-		      u32 flags);
+void bulk_pool_release(struct bulk_pool *pool, const struct bulk_buf *bufs,
+		       u32 n);
+void bulk_pool_free(struct bulk_pool *pool, const struct bulk_buf *buf);
+void bulk_pool_put(struct bulk_pool *pool, struct bulk_buf *bufs, u32 n);
+void bulk_pool_return(struct bulk_pool *pool, u32 epoch, struct bulk_buf *bufs,
+		      u32 n, bool recycle);
 
 /* trim.c */
-void bulk_pool_free_page(struct bulk_pool *pool, struct page *page);
 bool bulk_pool_trim(struct bulk_pool *pool);
 void bulk_pool_drain(struct bulk_pool *pool);
 
-/* For xdp_rxq_info_reg_mem_model(). NULL if bulk_pool_create() made none. */
-static inline struct page_pool *bulk_pool_pp(const struct bulk_pool *pool)
+static inline bool bulk_pool_has_shape(const struct bulk_pool *pool,
+				       const struct bulk_shape *shape)
 {
-	return pool->pp;
-}
-
-/* The NUMA node that the queue was last polled on. */
-static inline int bulk_pool_node(const struct bulk_pool *pool)
-{
-	return pool->nid;
-}
-
-/* Where a refill looks first. */
-static inline struct bulk_cache *bulk_pool_cache(struct bulk_pool *pool)
-{
-	return &pool->cache;
+	return !memcmp(&pool->shape, shape, sizeof(*shape));
 }
 
 /* For a pool that its NAPI polls no more, while that goes on with other work.
@@ -117,28 +137,26 @@ static inline void bulk_pool_leave_napi(struct bulk_pool *pool)
 	compat_page_pool_unlink(pool->pp);
 }
 
-/* Pages that wait for a refill. Other CPUs can only add to them. */
+/* Are all of the pool's buffers, wherever they are, in its arenas? */
+static inline bool bulk_pool_is_all_huge(const struct bulk_pool *pool)
+{
+	return refcount_read(&pool->refs) == 1 + pool->arena_bufs;
+}
+
+/* The pages and halves of page_pool that wait for a refill. Other CPUs can only
+ * add to them.
+ */
 static inline u32 bulk_pool_spare(const struct bulk_pool *pool)
 {
-	return bulk_cache_count(&pool->cache) + compat_page_pool_idle(pool->pp);
+	return compat_page_pool_idle(pool->pp) +
+	       (pool->arena_bufs ? 0 : bulk_cache_count(&pool->cache));
 }
 
-/* About how many of its pages are in the Rx ring and in Tx rings. */
-static inline int bulk_pool_in_rings(const struct bulk_pool *pool)
+/* After bulk_pool_empty(): may a Tx ring hold a page of the page_pool? */
+static inline bool bulk_pool_has_pages_out(const struct bulk_pool *pool)
 {
-	return compat_page_pool_pages(pool->pp) - bulk_pool_spare(pool) -
-	       bulk_loans_count(&pool->loans);
-}
-
-/* As bulk_pool_return(). */
-static inline void bulk_source_return(const struct bulk_source *from,
-				      const struct bulk_buf *bufs, u32 n,
-				      u32 flags)
-{
-	if (from->arena)
-		bulk_arena_return(from->arena, bufs, n);
-	else
-		bulk_pool_return(from->pool->pp, bufs, n, flags);
+	return refcount_read(&pool->refs) > 1 &&
+	       compat_page_pool_pages(pool->pp);
 }
 
 /* Ask in every poll, and then call bulk_pool_trim(). */
@@ -148,44 +166,56 @@ static inline bool bulk_pool_wants_trim(const struct bulk_pool *pool)
 	       time_after_eq(jiffies, pool->trim_at);
 }
 
-/* Has a refill to show its @n pages to bulk_pool_check_page()? */
-static inline bool bulk_pool_suspects(struct bulk_pool *pool, u32 n)
+/* Has a refill to show its buffers to bulk_pool_exchange()? */
+static inline bool bulk_pool_has_suspects(const struct bulk_pool *pool)
 {
-	if (likely(!pool->suspects))
-		return false;
+	if (pool->arena_bufs)
+		return !bulk_pool_is_all_huge(pool) &&
+		       bulk_cache_count(&pool->cache);
 
-	pool->suspects -= min(pool->suspects, n);
-	return true;
+	return pool->suspects;
 }
 
-/* Should the queue keep @page? If not, the next trim looks for more such. */
-static inline bool bulk_pool_check_page(struct bulk_pool *pool,
-					struct page *page)
+/* A veth can mistake a lent fragment for page_pool memory when its program
+ * shrinks the frame. That unmaps the page, and takes it out of its pool.
+ */
+static inline bool bulk_pool_owns_page(const struct bulk_pool *pool,
+				       struct page *page)
 {
-	if (likely(page_to_nid(page) == pool->nid && !page_is_pfmemalloc(page)))
+	return compat_page_pool(page) == pool->pp;
+}
+
+/* Should the pool use a lent buffer again, now that it is back? */
+static __always_inline bool bulk_pool_wants(const struct bulk_pool *pool,
+					    const struct bulk_buf *buf)
+{
+	struct page *page = virt_to_page(buf->va);
+
+	if (pool->arena_bufs)
+		return bulk_pool_is_all_huge(pool) || bulk_arena_find(buf->va);
+
+	return bulk_pool_owns_page(pool, page) && !page_is_pfmemalloc(page);
+}
+
+/* Returns false, and leaves @buf as it is, for want of memory. */
+static __always_inline bool bulk_pool_alloc(struct bulk_pool *pool,
+					    struct bulk_buf *buf, gfp_t gfp)
+{
+	struct bulk_buf loan;
+
+	if (bulk_cache_pop(&pool->cache, buf))
 		return true;
 
-	pool->misfits = true;
-	return false;
-}
+	while (bulk_loans_take(&pool->loans, &loan)) {
+		struct bulk_buf unwanted = loan;
 
-/* Takes a lent page that is back, or else one from page_pool. */
-static inline bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf,
-				   gfp_t gfp)
-{
-	struct page *page = bulk_loans_take(&pool->loans);
-
-	if (!page) {
-		page = page_pool_alloc_pages(pool->pp, gfp | __GFP_NOWARN);
-		if (unlikely(!page))
-			return false;
-
-		bulk_pool_check_page(pool, page);
+		if (likely(bulk_pool_wants(pool, &loan))) {
+			*buf = loan;
+			return true;
+		}
+		bulk_pool_release(pool, &unwanted, 1);
 	}
-
-	buf->va = page_address(page);
-	buf->dma = page_pool_get_dma_addr(page);
-	return true;
+	return bulk_pool_alloc_page(pool, buf, gfp);
 }
 
 /* Ends a refill. Returns how many pages have been mapped since the last. */
@@ -201,34 +231,14 @@ static inline u32 bulk_pool_refilled(struct bulk_pool *pool)
 	return new;
 }
 
-/* Takes back a page that no descriptor names, and nobody else holds. */
-static inline void bulk_pool_put(struct bulk_pool *pool, struct page *page)
+/* Waits for @buf, to whose page the caller has given a borrower a reference. */
+static inline void bulk_pool_lend(struct bulk_pool *pool,
+				  const struct bulk_buf *buf)
 {
-	page_pool_put_full_page(pool->pp, page, false);
-}
+	if (unlikely(bulk_loans_count(&pool->loans) >= pool->max_loans))
+		bulk_pool_end_a_loan(pool);
 
-/* The same for one that a borrower may hold. It is reused once it is back. */
-static inline void bulk_pool_await(struct bulk_pool *pool, struct page *page)
-{
-	bulk_loans_add(&pool->loans, page);
-}
-
-/* The same for one that a borrower has been slow with. */
-static inline void bulk_pool_await_overdue(struct bulk_pool *pool,
-					   struct page *page)
-{
-	/* Take no more bounce slots than a driver without a pool would. */
-	if (pool->bdev->mode == BULK_DMA_BOUNCE)
-		bulk_pool_free_page(pool, page);
-	else
-		bulk_pool_await(pool, page);
-}
-
-/* Gives a borrower a reference to @page, which no descriptor names any more. */
-static inline void bulk_pool_lend(struct bulk_pool *pool, struct page *page)
-{
-	page_ref_inc(page);
-	bulk_pool_await(pool, page);
+	bulk_loans_push(&pool->loans, *buf);
 }
 
 /* Returns a page, or half of one, to copy a frame into; or NULL. It is not
@@ -246,10 +256,12 @@ static inline void *bulk_pool_copy_buf(struct bulk_pool *pool, u32 size)
 	return half;
 }
 
-/* Holds when page_pool itself would reuse @page. Any context. */
-static inline bool bulk_page_is_exclusive(struct page *page)
+/* Counts the Tx rings that send one buffer. The count lies at the start of the
+ * headroom, which no program can reach.
+ */
+static inline atomic_t *bulk_buf_senders(const struct bulk_buf *buf)
 {
-	return bulk_page_is_reusable(page) && compat_page_pool_refs(page) == 1;
+	return PTR_ALIGN_DOWN(buf->va, PAGE_SIZE / 2);
 }
 
 #endif

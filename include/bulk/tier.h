@@ -3,7 +3,7 @@
 #ifndef _BULK_TIER_H_
 #define _BULK_TIER_H_
 
-#include <bulk/dev.h>
+#include <bulk/arena.h>
 
 enum bulk_tier {
 	BULK_TIER_RETAINED,	/* the mapping that its memory has already */
@@ -13,8 +13,8 @@ enum bulk_tier {
 };
 
 enum bulk_memory {
-	BULK_MEM_OWN,		/* of an Rx queue of the sending device */
-	BULK_MEM_ARENA,		/* of another device's arena */
+	BULK_MEM_OWN,		/* a buffer of the sending device's Rx queues */
+	BULK_MEM_MAYBE_ARENA,
 	BULK_MEM_FOREIGN,
 };
 
@@ -22,29 +22,37 @@ enum bulk_memory {
  * bulk_tier - choose the mapping tier
  * @bdev: the sending device
  * @flags: its mechanisms, read once for all frames of a burst
- * @memory: where the frame is
- * @len: its length
+ * @memory: what is known of @data
+ * @data: a part of the frame
+ * @len: the frame's length
+ * @window: empty, or as the burst's last call has left it. For the direct tier,
+ *	and for the retained tier unless @memory is BULK_MEM_OWN, it is set to
+ *	memory that has @data and takes the same tier.
  *
- * An arena that cannot be shared after all counts as foreign memory, and a
- * frame for which the copy area has no room goes to the DMA API.
+ * A frame for which the copy area has no room goes to the DMA API after all.
  *
  * Return: the cheapest tier that applies.
  */
-static __always_inline enum bulk_tier bulk_tier(const struct bulk_dev *bdev,
-						u32 flags,
-						enum bulk_memory memory,
-						u32 len)
+static __always_inline enum bulk_tier
+bulk_tier(const struct bulk_dev *bdev, u32 flags, enum bulk_memory memory,
+	  const void *data, u32 len, struct bulk_window *window)
 {
 	if (memory == BULK_MEM_OWN && (flags & BULK_F_RETAIN))
 		return BULK_TIER_RETAINED;
-	if (flags & BULK_F_DIRECT)
-		return BULK_TIER_DIRECT;
-	if (memory == BULK_MEM_ARENA && (flags & BULK_F_RETAIN))
-		return BULK_TIER_RETAINED;
-	if (len <= bulk_dev_copybreak(bdev))
-		return BULK_TIER_COPY;
 
-	return BULK_TIER_API;
+	if (flags & BULK_F_DIRECT) {
+		*window = (struct bulk_window){
+			data - bulk_direct_addr(data), SIZE_MAX
+		};
+		return BULK_TIER_DIRECT;
+	}
+
+	if (memory == BULK_MEM_MAYBE_ARENA && (flags & BULK_F_RETAIN) &&
+	    (bulk_window_has(window, data) ||
+	     bulk_arena_window(bdev, data, window)))
+		return BULK_TIER_RETAINED;
+
+	return len <= bulk_dev_copybreak(bdev) ? BULK_TIER_COPY : BULK_TIER_API;
 }
 
 #endif

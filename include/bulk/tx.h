@@ -50,15 +50,31 @@ struct bulk_seg {
 };
 
 /**
- * struct bulk_page - a frame in one page that has not left the driver
- * @buf: the page
- * @data: the frame
- * @len: its length
+ * struct bulk_part - a frame, or what one buffer has of it
+ * @buf: the buffer
+ * @data: the part
+ * @len: its length, never 0
+ * @rest: bytes of the frame in later parts
+ * @shared: bulk_buf_senders() has been set for @buf
  */
-struct bulk_page {
+struct bulk_part {
 	struct bulk_buf buf;
 	void *data;
-	size_t len;
+	u32 len;
+	u16 rest;
+	u16 shared;
+};
+
+/**
+ * struct bulk_source - where buffers that have not left the driver are from
+ * @pool: their pool, whose NAPI is the caller
+ * @shared: each has bulk_buf_senders() set, and the last sender returns it
+ * @odd: a frame may have several parts, or a length that the ring does not take
+ */
+struct bulk_source {
+	struct bulk_pool *pool;
+	bool shared;
+	bool odd;
 };
 
 /**
@@ -74,39 +90,41 @@ struct bulk_tx_fence {
 /**
  * struct bulk_burst - the burst mapped last
  * @segs: entries used in @seg
+ * @frames: its frames
  * @refusal: the counter that explains why no more frames were taken
  * @start: all that was mapped before it
- * @frames: frames taken so far
  * @pos: ring index of its first descriptor
  * @flags: the mechanisms in force
- * @foreign: the last page_pool that was found not to be a live one of ours
+ * @window: see bulk_tier()
+ * @held: the last arena that the burst has taken a reference to
  * @in_tier: frames by enum bulk_tier
  * @padded: frames that were too short
  * @deferred: buffers that wait for the DMA API
  * @pages: pages that those touch
  * @deferred_seg: their indexes in @seg
  * @seg: the segments
- * @data: for pages of an Rx queue, where each segment is in memory
+ * @part: the parts of an xdp_frame
  *
- * The members from @frames to @deferred_seg are for a burst whose frames each
+ * The members from @start to @deferred_seg are for a burst whose frames each
  * choose their own tier.
  */
 struct bulk_burst {
 	u32 segs;
-	enum bulk_tx_stat refusal;
-	struct bulk_tx_fence start;
-
 	u32 frames;
+	enum bulk_tx_stat refusal;
+
+	struct bulk_tx_fence start;
 	u32 pos;
 	u32 flags;
-	const struct page_pool *foreign;
+	struct bulk_window window;
+	struct bulk_arena *held;
 	u8 in_tier[BULK_TIER_API + 1];
 	u8 padded;
-	u16 deferred;
+	u8 deferred;
 	u16 pages;
 	u8 deferred_seg[BULK_BURST];
 	struct bulk_seg seg[BULK_BURST];
-	void *data[BULK_BURST];
+	struct bulk_part part[BULK_BURST];
 };
 
 struct bulk_sqe;
@@ -117,12 +135,11 @@ struct bulk_sqe;
  * @stats: the ring's counters, by enum bulk_tx_stat
  * @min_len: shorter frames are padded
  * @max_len: longer frames are refused
- * @needs_irq: see bulk_tx_needs_irq()
  * @sqes: ring of send queue elements, which say what to undo
  * @head: next entry of @sqes to fill, free-running
  * @tail: oldest entry of @sqes, free-running
  * @mask: entries in @sqes, less 1
- * @bufs: pages in flight
+ * @bufs: buffers of Rx queues in flight
  * @frames: frames in flight
  * @sg: buffers mapped through the DMA API
  * @copy: the copy tier's area
@@ -138,7 +155,6 @@ struct bulk_tx {
 	u64_stats_t *stats;
 	u32 min_len;
 	u32 max_len;
-	bool needs_irq;
 
 	struct bulk_sqe *sqes;
 	u32 head;
@@ -177,17 +193,16 @@ void bulk_tx_show(const struct bulk_tx *tx, struct seq_file *seq);
 
 u32 bulk_tx_map_frames(struct bulk_tx *tx, struct xdp_frame **frames, u32 n,
 		       u32 pos, u32 room);
-u32 bulk_tx_map_pages(struct bulk_tx *tx, const struct bulk_source *from,
-		      const struct bulk_page *pages, u32 n, u32 pos);
-struct bulk_buf *bulk_tx_retain_pages(struct bulk_tx *tx,
-				      const struct bulk_source *from, u32 n,
-				      u32 pos);
+u32 bulk_tx_map_parts(struct bulk_tx *tx, const struct bulk_source *from,
+		      const struct bulk_part *parts, u32 n, u32 pos, u32 room);
+void bulk_tx_add_bufs(struct bulk_tx *tx, const struct bulk_source *from,
+		      u32 pos, u32 n);
 const struct xdp_desc *bulk_tx_take_xsk(struct bulk_tx *tx,
 					struct xsk_buff_pool *xsk, u32 *n);
 u32 bulk_tx_map_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk,
 		    const struct xdp_desc *desc, u32 descs, u32 len);
 
-bool bulk_tx_may_hold(struct bulk_tx *tx, const struct bulk_pool *pool);
+bool bulk_tx_holds(struct bulk_tx *tx, const struct bulk_pool *pool);
 void bulk_tx_release(struct bulk_tx *tx, struct bulk_tx_fence fence);
 
 static inline const struct bulk_dev *bulk_tx_dev(const struct bulk_tx *tx)
@@ -205,6 +220,12 @@ static inline void bulk_tx_set_stats(struct bulk_tx *tx, u64_stats_t *stats)
 	tx->stats = stats;
 }
 
+/* Where to record the buffers of a burst that starts at ring index @pos. */
+static inline struct bulk_buf *bulk_tx_bufs(struct bulk_tx *tx, u32 pos)
+{
+	return &tx->bufs[pos];
+}
+
 /* The segments of the last burst, and how many they are. */
 static inline const struct bulk_seg *bulk_tx_segs(const struct bulk_tx *tx)
 {
@@ -216,30 +237,53 @@ static inline u32 bulk_tx_nr_segs(const struct bulk_tx *tx)
 	return tx->burst.segs;
 }
 
+static inline u32 bulk_tx_nr_frames(const struct bulk_tx *tx)
+{
+	return tx->burst.frames;
+}
+
 /* The counter that explains why the last burst took no frame. */
 static inline enum bulk_tx_stat bulk_tx_refusal(const struct bulk_tx *tx)
 {
 	return tx->burst.refusal;
 }
 
-/* May pages of @from take the short cut of bulk_tx_retain_pages()? */
-static inline bool bulk_tx_retains(const struct bulk_tx *tx,
-				   const struct bulk_source *from)
+/* What bulk_tier() can know of the buffers of @pool. */
+static inline enum bulk_memory bulk_tx_memory(const struct bulk_tx *tx,
+					      const struct bulk_pool *pool)
 {
-	return from->pool->bdev == tx->bdev &&
-	       bulk_tier(tx->bdev, bulk_dev_flags(tx->bdev), BULK_MEM_OWN, 0) ==
-	       BULK_TIER_RETAINED;
+	if (pool->bdev == tx->bdev)
+		return BULK_MEM_OWN;
+
+	return pool->arena_bufs &&
+	       bulk_dev_may_read(tx->bdev, bulk_dev_readers(pool->bdev)) ?
+	       BULK_MEM_MAYBE_ARENA : BULK_MEM_FOREIGN;
 }
 
-/* Has memory of a socket, or of a pool that may be small, been released since
- * the last call? Its owner waits for it, so completions should not be put off.
- */
-static inline bool bulk_tx_needs_irq(struct bulk_tx *tx)
+/* The address of a part for the device that has received it. */
+static inline dma_addr_t bulk_part_addr(const struct bulk_part *part)
 {
-	bool needs_irq = tx->needs_irq;
+	return part->buf.dma + (part->data - part->buf.va);
+}
 
-	tx->needs_irq = false;
-	return needs_irq;
+/* How many parts the frame that starts with @part has. */
+static inline u32 bulk_frame_parts(const struct bulk_part *part)
+{
+	u32 n = 1;
+
+	while (unlikely(part++->rest))
+		n++;
+	return n;
+}
+
+/* How many frames end among @n parts. */
+static inline u32 bulk_parts_frames(const struct bulk_part *part, u32 n)
+{
+	u32 frames = 0;
+
+	while (n--)
+		frames += !part++->rest;
+	return frames;
 }
 
 /* For a retained frame, when bulk_dev_need_sync(). Under swiotlb this is what

@@ -4,6 +4,10 @@
 
 #include <linux/netdevice.h>
 
+#ifndef HAVE_TIMER_DELETE_SYNC
+#define timer_delete_sync del_timer_sync
+#endif
+
 #ifndef HAVE_FRAG_FILL_PAGE_DESC
 static inline void skb_frag_fill_page_desc(skb_frag_t *frag, struct page *page,
 					   int offset, int size)

@@ -20,14 +20,10 @@ static inline struct page_pool *compat_page_pool(struct page *page)
 	return compat_pp_desc(page)->pp;
 }
 
-static inline long compat_page_pool_refs(struct page *page)
-{
-#if defined(HAVE_NETMEM_DESC) || defined(HAVE_PAGE_PP_REF_COUNT)
-	return atomic_long_read(&compat_pp_desc(page)->pp_ref_count);
-#else
-	return 1;
+/* Newer kernels count the fragments of every pool. */
+#ifndef PP_FLAG_PAGE_FRAG
+#define PP_FLAG_PAGE_FRAG	0
 #endif
-}
 
 /* Whether destroying a pool unmaps the pages that have not come back. */
 #ifdef HAVE_PAGE_POOL_DMA_MAPPED

@@ -25,6 +25,18 @@ static inline struct bpf_redirect_info *compat_redirect_info(void)
 #endif
 }
 
+/* Would the core queue a frame for @dev, with or without @frags? */
+static inline bool compat_xdp_is_target(const struct net_device *dev,
+					bool frags)
+{
+#ifdef HAVE_XDP_FEATURES
+	return (dev->xdp_features & NETDEV_XDP_ACT_NDO_XMIT) &&
+	       (!frags || (dev->xdp_features & NETDEV_XDP_ACT_NDO_XMIT_SG));
+#else
+	return dev->netdev_ops->ndo_xdp_xmit;
+#endif
+}
+
 #ifndef HAVE_SKB_FRAGS_INFO
 static inline void xdp_update_skb_frags_info(struct sk_buff *skb, u8 nr_frags,
 					     u32 size, u32 truesize, u32 flags)

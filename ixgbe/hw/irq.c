@@ -23,28 +23,9 @@ void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		netif_napi_add(adapter->netdev, &vector->napi, ixgbe_poll);
 }
 
-/* With MSI or INTx, ixgbe_configure_msi_and_legacy() gives only Tx queue 0 an
- * interrupt. An idle XDP ring's completions would wait for the watchdog.
- */
-void ixb_irq_map_xdp_rings(struct ixgbe_adapter *adapter)
-{
-	int i;
-
-	for (i = 0; ixb_enabled(adapter) && i < adapter->num_xdp_queues; i++)
-		ixgbe_set_ivar(adapter, 1, adapter->xdp_ring[i]->reg_idx, 0);
-}
-
 static struct cpumask *ixb_affinity(const struct ixb_port *port, int vector)
 {
 	return port->affinity + vector * cpumask_size();
-}
-
-static int ixb_vector_irq(const struct ixgbe_adapter *adapter, int vector)
-{
-	if (adapter->msix_entries)
-		return adapter->msix_entries[vector].vector;
-
-	return adapter->pdev->irq;
 }
 
 /* A change of channels replaces the MSI-X IRQs, and so their affinity. */

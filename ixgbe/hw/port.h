@@ -20,6 +20,7 @@
 #define IXB_F_XDP_RINGS		BIT(17)
 #define IXB_F_DMA_HUGE		BIT(18)
 #define IXB_F_REDIRECT_BULK	BIT(19)
+#define IXB_F_WHOLE_PAGES	BIT(20)
 
 /* What a frame adds to the MTU, as the stock driver counts it at attach. */
 #define IXB_FRAME_OVERHEAD	(ETH_HLEN + VLAN_HLEN + ETH_FCS_LEN)
@@ -49,6 +50,7 @@
  * @up_node: in the list of ports that are up
  * @txq_of_cpu: the index in @txq for each CPU, modulo the most there can be
  * @txq: our XDP Tx rings, while @up
+ * @ivar_lock: for a change of an IVAR while the port is up
  * @xoff_frames: the pause frames that the watchdog has seen counted
  * @paused_until: until when, in jiffies, they explain a ring that is stuck
  * @xsk: the zero-copy socket bound to each queue
@@ -79,6 +81,7 @@ struct ixb_port {
 	struct list_head up_node;
 	u8 txq_of_cpu[IXGBE_MAX_XDP_QS];
 	struct ixb_txq __rcu *txq[IXGBE_MAX_XDP_QS];
+	spinlock_t ivar_lock; /* see above */
 	u64 xoff_frames;
 	u64 paused_until;
 	struct xsk_buff_pool *xsk[MAX_RX_QUEUES];
@@ -145,6 +148,15 @@ static inline unsigned long *ixb_ring_state(struct ixgbe_ring *ring)
 	return (unsigned long *)&ring->state;
 }
 
+static inline int ixb_vector_irq(const struct ixgbe_adapter *adapter,
+				 int vector)
+{
+	if (adapter->msix_entries)
+		return adapter->msix_entries[vector].vector;
+
+	return adapter->pdev->irq;
+}
+
 /* state.c */
 bool ixb_wants_xdp_rings(const struct ixgbe_adapter *adapter);
 struct ixb_config ixb_config_now(const struct ixb_port *port);
@@ -180,6 +192,9 @@ void ixb_steer(struct ixb_port *port, u32 from, u32 to);
 bool ixb_steer_fits(struct ixb_port *port, u32 queues);
 
 /* vector.c */
+void ixb_vector_map_rx(const struct ixgbe_ring *ring);
+void ixb_vector_map_tx(const struct ixgbe_ring *ring, bool on);
+int ixb_vector_node(const struct ixgbe_q_vector *vector);
 void ixb_vector_kick(struct ixgbe_q_vector *vector);
 void ixb_vector_pause(struct ixgbe_q_vector *vector);
 void ixb_vector_schedule(struct ixgbe_q_vector *vector);

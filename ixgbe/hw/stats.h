@@ -30,6 +30,13 @@ enum ixb_rx_stat {
 	IXB_RX_HUGE,
 	IXB_RX_NO_HUGE,
 	IXB_RX_XSK_COPIED,
+	/* Why a redirect took the core's way. */
+	IXB_RX_CORE_TARGET,
+	IXB_RX_CORE_MEMORY,
+	IXB_RX_CORE_FLAG,
+	IXB_RX_CORE_KERNEL,
+	IXB_RX_CORE_BROADCAST,
+	IXB_RX_CORE_ORDER,
 	IXB_RX_STATS,
 };
 

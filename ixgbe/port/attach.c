@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Attaches, replaces and detaches the XDP program.
  *
- * The Rx layout does not depend on the program and the XDP Tx rings are there
+ * The Rx buffers do not depend on the program and the XDP Tx rings are there
  * already, so this is a pointer swap.
  */
 #include <linux/bpf.h>

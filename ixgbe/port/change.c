@@ -1,131 +1,202 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Changes ring sizes, the MTU and interrupt moderation on a running port.
+/* Changes a running port, and keeps its link and its frames.
  *
- * A change first allocates a spare for each ring that it affects, and can fail
- * only there. Ring and spare then exchange their memory, one queue at a time.
+ * A change first allocates all the memory that it needs, and changes nothing if
+ * that fails. Each ring then exchanges its memory with its spare, one queue at
+ * a time.
  */
+#include <linux/rtnetlink.h>
+
 #include "port/control.h"
 
-static int ixb_rx_spares_make(struct ixb_port *port, struct ixb_spares *rx)
-{
-	struct ixgbe_adapter *adapter = port->adapter;
+/**
+ * struct ixb_change - what a running port is to have
+ * @rx_count: descriptors in an Rx ring
+ * @tx_count: descriptors in a Tx ring
+ * @mtu: the MTU
+ * @channels: the number of channels
+ * @rx_rings: a bit for each Rx ring that needs new memory
+ * @restart_tx: the stack's Tx rings have to be configured again
+ */
+struct ixb_change {
+	u32 rx_count;
+	u32 tx_count;
+	u32 mtu;
+	u32 channels;
+	unsigned long rx_rings;
+	bool restart_tx;
+};
 
-	return ixb_spares_make(rx, adapter->rx_ring, adapter->num_rx_queues,
-			       adapter->rx_ring_count, ixb_rx_alloc) ?:
-	       ixb_stand_in_create(port);
+static unsigned long ixb_first_rings(u32 n)
+{
+	return n ? GENMASK(n - 1, 0) : 0;
 }
 
-static void ixb_rx_spares_free(struct ixb_port *port, struct ixb_spares *rx)
+static struct ixb_change ixb_no_change(const struct ixgbe_adapter *adapter)
 {
-	ixb_stand_in_destroy(port);
-	ixb_spares_free(rx, ixgbe_free_rx_resources);
-}
-
-int ixb_set_rings(struct ixgbe_adapter *adapter, u32 rx_count, u32 tx_count)
-{
-	u32 rx_before = adapter->rx_ring_count;
-	u32 tx_before = adapter->tx_ring_count;
-	struct ixb_spares rx = {}, tx = {}, xdp = {};
-	struct ixb_port *port = adapter->bulk;
-	int i, err = 0;
-
-	adapter->rx_ring_count = rx_count;
-	adapter->tx_ring_count = tx_count;
-
-	if (tx_count != tx_before)
-		err = ixb_spares_make(&tx, adapter->tx_ring,
-				      adapter->num_tx_queues, tx_count,
-				      ixgbe_setup_tx_resources) ?:
-		      ixb_spares_make(&xdp, adapter->xdp_ring,
-				      adapter->num_xdp_queues, tx_count,
-				      ixgbe_setup_tx_resources);
-	if (!err && rx_count != rx_before)
-		err = ixb_rx_spares_make(port, &rx);
-	if (err) {
-		adapter->rx_ring_count = rx_before;
-		adapter->tx_ring_count = tx_before;
-		goto free;
-	}
-
-	for (i = 0; i < tx.made; i++) {
-		ixb_skb_disable(adapter->tx_ring[i]);
-		ixb_skb_enable(adapter->tx_ring[i], &tx.ring[i]);
-	}
-	for (i = 0; i < xdp.made; i++)
-		ixb_xdp_swap(adapter->xdp_ring[i], &xdp.ring[i]);
-	if (rx.made)
-		ixb_rx_swap(port, rx.ring);
-	ixb_reset_end(port);
-
-free:
-	ixb_spares_free(&xdp, ixgbe_free_tx_resources);
-	ixb_spares_free(&tx, ixgbe_free_tx_resources);
-	ixb_rx_spares_free(port, &rx);
-	return err;
-}
-
-/* Half pages and a socket's chunks are safe only under a limit on the frame. */
-static bool ixb_buffers_follow_mtu(const struct ixb_port *port, u32 mtu)
-{
-	const struct ixgbe_adapter *adapter = port->adapter;
-
-	return (mtu > ETH_DATA_LEN) != (adapter->netdev->mtu > ETH_DATA_LEN) ||
-	       !bitmap_empty(adapter->af_xdp_zc_qps, adapter->num_rx_queues);
+	return (struct ixb_change){
+		.rx_count	= adapter->rx_ring_count,
+		.tx_count	= adapter->tx_ring_count,
+		.mtu		= adapter->netdev->mtu,
+		.channels	= adapter->num_rx_queues,
+	};
 }
 
 /* At each moment the port's limit on a frame suits the buffers of every queue:
  * it falls before they shrink, and rises after they have grown.
  */
-static void ixb_swap_for_mtu(struct ixb_port *port, struct ixgbe_ring *spares,
-			     bool falls)
+static void ixb_change_rx(struct ixb_port *port, struct ixb_spares *rx, u32 mtu)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
-	int i;
+	u32 i, before = adapter->netdev->mtu;
 
-	if (falls) {
+	WRITE_ONCE(adapter->netdev->mtu, mtu);
+	if (rx->made && mtu < before) {
 		ixgbe_set_rx_buffer_len(adapter);
 		ixb_rx_flush_fifo(port);
-	} else if (adapter->netdev->mtu > ETH_DATA_LEN) {
-		for (i = 0; i < adapter->num_rx_queues; i++)
-			set_bit(__IXGBE_RX_3K_BUFFER,
-				ixb_ring_state(adapter->rx_ring[i]));
 	}
-	ixb_rx_swap(port, spares);
+	for (i = 0; mtu > ETH_DATA_LEN && i < adapter->num_rx_queues; i++)
+		set_bit(__IXGBE_RX_3K_BUFFER, ixb_ring_state(adapter->rx_ring[i]));
+
+	if (rx->made)
+		ixb_rx_swap(port, rx);
+	if (mtu != before)
+		ixgbe_set_rx_buffer_len(adapter);
+}
+
+static void ixb_change_tx(struct ixgbe_adapter *adapter, struct ixb_spares *tx,
+			  struct ixb_spares *xdp, bool restart)
+{
+	u32 i;
+
+	for (i = 0; (tx->made || restart) && i < adapter->num_tx_queues; i++) {
+		ixb_skb_disable(adapter->tx_ring[i]);
+		ixb_skb_enable(adapter->tx_ring[i],
+			       tx->made ? &tx->ring[i] : NULL);
+	}
+	for_each_set_bit(i, &xdp->made, BITS_PER_LONG)
+		ixb_xdp_swap(adapter->xdp_ring[i], &xdp->ring[i]);
+}
+
+static int ixb_change(struct ixb_port *port, const struct ixb_change *to)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_change from = ixb_no_change(adapter);
+	struct ixb_spares rx = {}, tx = {}, xdp = {};
+	int err = 0;
+
+	/* A new pool is sized by these. */
+	adapter->rx_ring_count = to->rx_count;
+	adapter->tx_ring_count = to->tx_count;
+
+	if (to->tx_count != from.tx_count)
+		err = ixb_spares_make(&tx, adapter->tx_ring,
+				      ixb_first_rings(adapter->num_tx_queues),
+				      to->tx_count, ixgbe_setup_tx_resources) ?:
+		      ixb_spares_make(&xdp, adapter->xdp_ring,
+				      ixb_first_rings(adapter->num_xdp_queues),
+				      to->tx_count, ixgbe_setup_tx_resources);
+	if (!err && to->rx_rings)
+		err = ixb_spares_make(&rx, adapter->rx_ring, to->rx_rings,
+				      to->rx_count, ixb_rx_alloc) ?:
+		      ixb_stand_in_create(port);
+	err = err ?: ixb_channels_alloc(port, to->channels);
+	if (err) {
+		adapter->rx_ring_count = from.rx_count;
+		adapter->tx_ring_count = from.tx_count;
+		goto free;
+	}
+
+	ixb_change_tx(adapter, &tx, &xdp, to->restart_tx);
+	ixb_change_rx(port, &rx, to->mtu);
+	if (to->channels != from.channels)
+		err = ixb_channels_change(port, to->channels);
+	ixb_reset_end(port);
+	if (to->mtu != from.mtu || to->channels != from.channels)
+		ixb_refresh_flow_control(port);
+
+	ixb_channels_free(adapter, adapter->num_rx_queues,
+			  max(from.channels, to->channels));
+free:
+	ixb_spares_free(&xdp, ixgbe_free_tx_resources);
+	ixb_spares_free(&tx, ixgbe_free_tx_resources);
+	ixb_stand_in_destroy(port);
+	ixb_spares_free(&rx, ixgbe_free_rx_resources);
+	return err;
+}
+
+int ixb_set_rings(struct ixgbe_adapter *adapter, u32 rx_count, u32 tx_count)
+{
+	struct ixb_change to = ixb_no_change(adapter);
+
+	if (rx_count != to.rx_count)
+		to.rx_rings = ixb_first_rings(to.channels);
+	to.rx_count = rx_count;
+	to.tx_count = tx_count;
+	return ixb_change(adapter->bulk, &to);
 }
 
 int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu)
 {
-	struct net_device *netdev = adapter->netdev;
-	struct ixb_port *port = adapter->bulk;
-	bool falls = mtu < netdev->mtu;
-	struct ixb_spares rx = {};
-	int err = 0;
+	struct ixb_change to = ixb_no_change(adapter);
 
-	if (ixb_buffers_follow_mtu(port, mtu))
-		err = ixb_rx_spares_make(port, &rx);
-	if (err)
-		goto free;
-
-	WRITE_ONCE(netdev->mtu, mtu);
-	if (rx.made)
-		ixb_swap_for_mtu(port, rx.ring, falls);
-	ixgbe_set_rx_buffer_len(adapter);
-	ixb_reset_end(port);
-	ixb_refresh_flow_control(port);
-
-free:
-	ixb_rx_spares_free(port, &rx);
-	return err;
+	/* Halves and a socket's chunks are safe only under a limit on the frame. */
+	if ((mtu > ETH_DATA_LEN) != (to.mtu > ETH_DATA_LEN) ||
+	    !bitmap_empty(adapter->af_xdp_zc_qps, to.channels))
+		to.rx_rings = ixb_first_rings(to.channels);
+	to.mtu = mtu;
+	return ixb_change(adapter->bulk, &to);
 }
 
 /* The new interrupt rate calls for another write-back threshold. */
 void ixb_set_wthresh(struct ixgbe_adapter *adapter)
 {
-	int i;
+	struct ixb_change to = ixb_no_change(adapter);
 
-	for (i = 0; i < adapter->num_tx_queues; i++) {
-		ixb_skb_disable(adapter->tx_ring[i]);
-		ixb_skb_enable(adapter->tx_ring[i], NULL);
-	}
-	ixb_reset_end(adapter->bulk);
+	to.restart_tx = true;
+	ixb_change(adapter->bulk, &to);
+}
+
+/* The stock driver has checked the request, and put it into the limits. */
+int ixb_set_channels(struct ixgbe_adapter *adapter)
+{
+	struct ixb_change to = ixb_no_change(adapter);
+
+	to.channels = adapter->ring_feature[RING_F_FDIR].limit;
+	if (!ixb_steer_fits(adapter->bulk, to.channels))
+		return -EINVAL;
+	if (!ixb_is_live(adapter) || to.channels > adapter->num_xdp_queues)
+		return ixb_rebuild(adapter->bulk);
+
+	return ixb_change(adapter->bulk, &to);
+}
+
+/* Gives new buffers to each Rx ring whose settings now call for others. */
+int ixb_renew_buffers(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_change to = ixb_no_change(adapter);
+	u32 i;
+
+	for (i = 0; port->up && ixb_enabled(adapter) && i < to.channels; i++)
+		if (ixb_rx_is_stale(adapter->rx_ring[i]))
+			to.rx_rings |= BIT(i);
+	if (!to.rx_rings)
+		return 0;
+
+	return ixb_is_live(adapter) ? ixb_change(port, &to) : ixb_rebuild(port);
+}
+
+/* For the watchdog: arenas follow their queue's interrupt to its NUMA node. If
+ * RTNL is busy or memory is short, the next round tries again.
+ */
+void ixb_follow_irqs(struct ixgbe_adapter *adapter)
+{
+	if (num_online_nodes() == 1 ||
+	    !bulk_dev_takes_arena(&adapter->bulk->bdev) || !rtnl_trylock())
+		return;
+
+	if (ixb_is_live(adapter))
+		ixb_renew_buffers(adapter->bulk);
+	rtnl_unlock();
 }

@@ -97,12 +97,27 @@ static int ixb_channel_alloc(struct ixb_port *port, u32 i)
 	return err;
 }
 
-static void ixb_channels_free(struct ixgbe_adapter *adapter, u32 i, u32 end)
+/* Frees the channels from @i up to @end, which are not in use. */
+void ixb_channels_free(struct ixgbe_adapter *adapter, u32 i, u32 end)
 {
 	for (; i < end; i++) {
 		ixgbe_free_tx_resources(adapter->tx_ring[i]);
 		ixgbe_free_rx_resources(adapter->rx_ring[i]);
 	}
+}
+
+/* Gives memory to the channels that the port lacks of @count: all, or none. */
+int ixb_channels_alloc(struct ixb_port *port, u32 count)
+{
+	u32 i, before = port->adapter->num_rx_queues;
+	int err = 0;
+
+	for (i = before; i < count && !err; i++)
+		err = ixb_channel_alloc(port, i);
+	if (err)
+		ixb_channels_free(port->adapter, before, i - 1);
+
+	return err;
 }
 
 static void ixb_channel_start(struct ixb_port *port, u32 i)
@@ -112,8 +127,7 @@ static void ixb_channel_start(struct ixb_port *port, u32 i)
 	struct ixgbe_q_vector *vector = rx->q_vector;
 
 	ixb_rx_enable(rx);
-	bulk_pool_publish(&rx->bulk_rx->pool);
-	ixgbe_set_ivar(adapter, 1, tx->reg_idx, vector->v_idx);
+	ixb_vector_map_tx(tx, true);
 	ixb_skb_enable(tx, NULL);
 
 	ixb_vector_pause(vector);
@@ -151,7 +165,7 @@ static void ixb_channel_remove(struct ixb_port *port, u32 i)
 	ixb_vector_pause(vector);
 	ixb_vector_remove(rx, &vector->rx);
 	ixb_vector_remove(port->adapter->tx_ring[i], &vector->tx);
-	bulk_pool_leave_napi(&rx->bulk_rx->pool);
+	bulk_pool_leave_napi(rx->bulk_rx->pool);
 	ixb_stats_save_channel(port, i);
 	ixb_vector_resume(vector);
 }
@@ -176,10 +190,8 @@ static void ixb_channels_remove(struct ixb_port *port, u32 count)
 	ixb_vector_pause(adapter->q_vector[0]);
 	ixb_stats_restore(port);
 	ixb_vector_resume(adapter->q_vector[0]);
-
-	ixb_reset_end(port);
-	ixb_irq_link_queues(port, true);
-	ixb_channels_free(adapter, count, before);
+	if (port->up)
+		ixb_irq_link_queues(port, true);
 }
 
 static int ixb_channels_add(struct ixb_port *port, u32 count)
@@ -187,14 +199,6 @@ static int ixb_channels_add(struct ixb_port *port, u32 count)
 	struct ixgbe_adapter *adapter = port->adapter;
 	u32 i, before = adapter->num_rx_queues;
 	int err;
-
-	for (i = before; i < count; i++) {
-		err = ixb_channel_alloc(port, i);
-		if (err) {
-			ixb_channels_free(adapter, before, i);
-			return err;
-		}
-	}
 
 	ixb_irq_spread(port);
 	for (i = before; i < count; i++)
@@ -239,7 +243,8 @@ static void ixb_channels_steer(struct ixgbe_adapter *adapter, u32 count)
 	ixgbe_store_reta(adapter);
 }
 
-static int ixb_channels_change(struct ixb_port *port, u32 count)
+/* Leaves the memory of the channels that are not in use to the caller. */
+int ixb_channels_change(struct ixb_port *port, u32 count)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
 	bool fewer = count < adapter->num_rx_queues;
@@ -258,21 +263,5 @@ static int ixb_channels_change(struct ixb_port *port, u32 count)
 
 	ixb_atr_resume(port);
 	ixb_irq_rename(port);
-	ixb_refresh_flow_control(port);
 	return 0;
-}
-
-/* The stock driver has checked the request, and put it into the limits. */
-int ixb_set_channels(struct ixgbe_adapter *adapter)
-{
-	u32 count = adapter->ring_feature[RING_F_FDIR].limit;
-	struct ixb_port *port = adapter->bulk;
-
-	if (!ixb_steer_fits(port, count))
-		return -EINVAL;
-
-	if (ixb_is_live(adapter) && count <= adapter->num_xdp_queues)
-		return ixb_channels_change(port, count);
-
-	return ixb_rebuild(port);
 }

@@ -5,7 +5,13 @@
 
 #include "queue/queue.h"
 
+/* change.c */
+int ixb_renew_buffers(struct ixb_port *port);
+
 /* channels.c */
+int ixb_channels_alloc(struct ixb_port *port, u32 count);
+int ixb_channels_change(struct ixb_port *port, u32 count);
+void ixb_channels_free(struct ixgbe_adapter *adapter, u32 i, u32 end);
 void ixb_channels_place(struct ixb_port *port);
 void ixb_channels_forget(struct ixb_port *port);
 

@@ -9,11 +9,6 @@
 
 static void ixb_show_rx(struct seq_file *seq, const struct ixgbe_ring *ring)
 {
-	static const char *const kinds[] = {
-		[IXB_RX_PAGES]	= "pages",
-		[IXB_RX_HALVES]	= "halves",
-		[IXB_RX_ARENA]	= "arena",
-	};
 	struct ixgbe_hw *hw = &ring->q_vector->adapter->hw;
 	const struct ixb_rxq *rxq = ring->bulk_rx;
 
@@ -23,8 +18,9 @@ static void ixb_show_rx(struct seq_file *seq, const struct ixgbe_ring *ring)
 		   IXGBE_READ_REG(hw, IXGBE_RDT(ring->reg_idx)),
 		   READ_ONCE(rxq->next), READ_ONCE(rxq->armed));
 	seq_printf(seq, " buffers %s",
-		   rxq->xsk ? "socket" : kinds[READ_ONCE(rxq->kind)]);
-	bulk_pool_show(&rxq->pool, seq);
+		   rxq->xsk ? "socket" :
+		   rxq->xdp.frame_sz < PAGE_SIZE ? "halves" : "pages");
+	bulk_pool_show(rxq->pool, seq);
 	seq_putc(seq, '\n');
 }
 

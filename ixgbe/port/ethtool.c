@@ -21,6 +21,7 @@ static const struct {
 	{ "dma-huge",		IXB_F_DMA_HUGE },
 	{ "xdp-redirect-bulk",	IXB_F_REDIRECT_BULK },
 	{ "dma-share-cards",	BULK_F_SHARE_CARDS },
+	{ "xdp-whole-pages",	IXB_F_WHOLE_PAGES },
 };
 
 static int ixb_stock_count(struct net_device *netdev, int sset)
@@ -78,20 +79,29 @@ static u32 ixb_get_priv_flags(struct net_device *netdev)
 	return bits;
 }
 
+static void ixb_store_flags(struct ixb_port *port, u32 flags)
+{
+	WRITE_ONCE(port->flags, flags);
+	bulk_dev_set_flags(&port->bdev, flags);
+}
+
 static int ixb_apply_flags(struct ixb_port *port, u32 flags)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
-	u32 changed = port->flags ^ flags;
+	u32 before = port->flags;
+	int err;
 
-	WRITE_ONCE(port->flags, flags);
-	bulk_dev_set_flags(&port->bdev, flags);
-
-	if ((changed & IXB_F_PAGE_POOL) ||
+	ixb_store_flags(port, flags);
+	if (((before ^ flags) & IXB_F_PAGE_POOL) ||
 	    ixb_wants_xdp_rings(adapter) != !!adapter->num_xdp_queues)
 		return ixb_rebuild(port);
 
+	err = ixb_renew_buffers(port);
+	if (err)
+		ixb_store_flags(port, before);
+
 	ixb_update_xdp_features(port);
-	return 0;
+	return err;
 }
 
 static int ixb_set_priv_flags(struct net_device *netdev, u32 bits)

@@ -25,6 +25,12 @@ static const char *const ixb_rx_names[IXB_RX_STATS] = {
 	[IXB_RX_HUGE]			= "huge",
 	[IXB_RX_NO_HUGE]		= "no_huge",
 	[IXB_RX_XSK_COPIED]		= "xsk_copied",
+	[IXB_RX_CORE_TARGET]		= "core_target",
+	[IXB_RX_CORE_MEMORY]		= "core_memory",
+	[IXB_RX_CORE_FLAG]		= "core_flag",
+	[IXB_RX_CORE_KERNEL]		= "core_kernel",
+	[IXB_RX_CORE_BROADCAST]		= "core_broadcast",
+	[IXB_RX_CORE_ORDER]		= "core_order",
 };
 
 static const char *const ixb_xdp_names[IXB_XDP_STATS] = {

@@ -53,6 +53,7 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 	port->adapter = adapter;
 	port->covered = ixb_can_cover(adapter);
 	spin_lock_init(&port->stats.lock);
+	spin_lock_init(&port->ivar_lock);
 
 	dev_info_once(dev, "bulk: stock source: %s\n", STOCK_ORIGIN);
 	if (STOCK_IS_OLDER)
@@ -65,7 +66,7 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 		bulk_dev_set_copybreak(&port->bdev, IXB_TX_COPYBREAK);
 		bulk_dev_set_flags(&port->bdev, port->flags);
 		adapter->netdev->hw_features |= NETIF_F_LOOPBACK;
-		ixb_egress_init();
+		ixb_trace_init();
 		ixb_hints_init(port);
 		ixb_qstats_init(adapter->netdev);
 		dev_info(dev, "bulk: DMA mode %s\n",
@@ -198,10 +199,6 @@ void ixb_up(struct ixgbe_adapter *adapter)
 	if (!port->covered)
 		return;
 
-	for (i = 0; i < adapter->num_rx_queues; i++)
-		if (adapter->rx_ring[i]->bulk_rx)
-			bulk_pool_publish(&adapter->rx_ring[i]->bulk_rx->pool);
-
 	for (i = 0; i < adapter->num_xdp_queues; i++) {
 		struct ixb_txq *txq = adapter->xdp_ring[i]->bulk_tx;
 
@@ -217,8 +214,8 @@ void ixb_up(struct ixgbe_adapter *adapter)
 }
 
 /* The first step down. Once it returns, no other port can send through this
- * one or hand pages straight to it. The stock driver goes on to stop NAPI and
- * the hardware and to purge every Tx ring, all before any pool is destroyed.
+ * one. The stock driver goes on to stop NAPI and the hardware and to purge every
+ * Tx ring, all before any pool is destroyed.
  */
 void ixb_down(struct ixgbe_adapter *adapter)
 {
@@ -236,13 +233,6 @@ void ixb_down(struct ixgbe_adapter *adapter)
 		RCU_INIT_POINTER(port->txq[i], NULL);
 		if (adapter->xdp_ring[i]->bulk_tx)
 			ixb_txq_stop(adapter->xdp_ring[i]->bulk_tx);
-	}
-
-	for (i = 0; i < adapter->num_rx_queues; i++) {
-		struct ixb_rxq *rxq = adapter->rx_ring[i]->bulk_rx;
-
-		if (rxq)
-			bulk_pool_unpublish(&rxq->pool);
 	}
 
 	synchronize_net();

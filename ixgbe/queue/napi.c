@@ -9,10 +9,8 @@ int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
 	bool trimmed = true;
 	int done;
 
-	if (unlikely(bulk_pool_wants_trim(&rxq->pool))) {
-		trimmed = bulk_pool_trim(&rxq->pool);
-		ixb_huge_tick(rxq);
-	}
+	if (unlikely(bulk_pool_wants_trim(rxq->pool)))
+		trimmed = bulk_pool_trim(rxq->pool);
 
 	done = rxq->xsk ? ixb_xsk_rx_poll(rxq, budget) :
 			  ixb_rx_poll_pages(rxq, budget);
@@ -27,17 +25,9 @@ static noinline bool ixb_txq_poll(struct ixb_txq *txq)
 	bool done;
 
 	spin_lock(&txq->lock);
-	/* What senders have released is no matter for moderation. */
-	bulk_tx_needs_irq(&txq->tx);
 	sent = ixb_txq_reclaim(txq);
-
-	/* A ring busy with our own pages needs no interrupts, as its senders
-	 * reclaim for themselves. Keep it out of adaptive moderation.
-	 */
-	if (sent.packets < IXB_TX_RECLAIM || bulk_tx_needs_irq(&txq->tx)) {
-		moderation->total_packets += sent.packets;
-		moderation->total_bytes += sent.bytes;
-	}
+	moderation->total_packets += sent.packets;
+	moderation->total_bytes += sent.bytes;
 
 	done = !txq->xsk || !ixb_xsk_can_send(txq->xsk) ||
 	       ixb_txq_send_xsk(txq);
@@ -54,7 +44,8 @@ bool ixb_tx_poll(struct ixgbe_ring *ring, int budget)
 	/* A sender that is missed here has yet to write the tail, so another
 	 * interrupt follows. Netpoll, with no budget, may not touch XDP.
 	 */
-	if ((!data_race(txq->used) && !READ_ONCE(txq->xsk)) || !budget)
+	if (!budget || (!READ_ONCE(txq->xsk) &&
+			!(data_race(txq->used) && READ_ONCE(txq->irq))))
 		return true;
 
 	return ixb_txq_poll(txq);

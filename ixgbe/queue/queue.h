@@ -13,14 +13,17 @@
 #define IXB_RX_SETTLE_US	100
 
 /**
- * struct ixb_spares - a spare for each ring of one kind
- * @ring: the spares, or NULL
- * @made: how many of them have memory
+ * struct ixb_spares - spares for rings of one kind
+ * @ring: the spares, by the ring's index; or NULL
+ * @made: a bit for each that has memory
  */
 struct ixb_spares {
 	struct ixgbe_ring *ring;
-	u32 made;
+	unsigned long made;
 };
+
+/* rx.c */
+bool ixb_rx_is_stale(struct ixgbe_ring *ring);
 
 /* spare.c */
 void ixb_ring_init(struct ixgbe_ring *ring, struct ixgbe_q_vector *vector,
@@ -28,7 +31,8 @@ void ixb_ring_init(struct ixgbe_ring *ring, struct ixgbe_q_vector *vector,
 void ixb_ring_exchange(struct ixgbe_ring *ring, struct ixgbe_ring *spare);
 int ixb_rx_alloc(struct ixgbe_ring *ring);
 int ixb_spares_make(struct ixb_spares *spares, struct ixgbe_ring **rings,
-		    u32 n, u32 count, int (*alloc)(struct ixgbe_ring *));
+		    unsigned long which, u32 count,
+		    int (*alloc)(struct ixgbe_ring *));
 void ixb_spares_free(struct ixb_spares *spares,
 		     void (*free)(struct ixgbe_ring *));
 
@@ -47,7 +51,7 @@ void ixb_rx_restart(struct ixgbe_ring *ring);
 /* rx_swap.c */
 int ixb_stand_in_create(struct ixb_port *port);
 void ixb_stand_in_destroy(struct ixb_port *port);
-void ixb_rx_swap(struct ixb_port *port, struct ixgbe_ring *spares);
+void ixb_rx_swap(struct ixb_port *port, struct ixb_spares *spares);
 
 /* tx_swap.c */
 void ixb_skb_disable(struct ixgbe_ring *ring);

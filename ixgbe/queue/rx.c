@@ -22,22 +22,15 @@ static int ixb_rxq_init(struct ixb_rxq *rxq, struct ixb_port *port,
 	struct ixgbe_q_vector *vector = ring->q_vector;
 	struct ixgbe_adapter *adapter = port->adapter;
 	struct napi_struct *napi;
-	int err;
+	struct bulk_pool *pool;
 
 	/* The stand-in goes from one NAPI to another. */
 	napi = ring == port->stand_in ? NULL : &vector->napi;
 
 	rxq->port = port;
-	rxq->lent_info.dev = adapter->netdev;
-	rxq->lent_info.mem.type = MEM_TYPE_PAGE_SHARED;
 	rxq->napi = &vector->napi;
-	rxq->tx.pages.next = rxq->tx.pages.page;
-	rxq->egress_end = rxq->egress;
-	rxq->source.pool = &rxq->pool;
 	rxq->count = ring->count;
 	rxq->stats = port->stats.queue[ring->queue_index].rx;
-	xdp_init_buff(&rxq->xdp, PAGE_SIZE, &rxq->info);
-	ixb_huge_init(rxq);
 	ixb_xsk_init(rxq);
 
 	rxq->bufs = kvzalloc_node(ixb_rx_bufs_size(rxq), GFP_KERNEL,
@@ -47,19 +40,20 @@ static int ixb_rxq_init(struct ixb_rxq *rxq, struct ixb_port *port,
 	if (!rxq->bufs || !rxq->xsk_bufs)
 		return -ENOMEM;
 
-	err = bulk_pool_create(&rxq->pool, &port->bdev, napi, ring->count,
-			       adapter->tx_ring_count);
-	if (err)
-		return err;
+	pool = bulk_pool_create(&port->bdev, napi, ring->count,
+				adapter->tx_ring_count, vector->numa_node);
+	if (IS_ERR(pool))
+		return PTR_ERR(pool);
+
+	rxq->pool = pool;
+	ixb_forward_init(rxq);
 
 	/* With macvlan offload, ring->netdev is not the port's. */
-	err = __xdp_rxq_info_reg(&rxq->info, adapter->netdev, ring->queue_index,
-				 napi ? napi->napi_id : 0, PAGE_SIZE);
-	if (err)
-		return err;
-
-	return xdp_rxq_info_reg_mem_model(&rxq->info, MEM_TYPE_PAGE_POOL,
-					  bulk_pool_pp(&rxq->pool));
+	return __xdp_rxq_info_reg(&rxq->info, adapter->netdev,
+				  ring->queue_index, napi ? napi->napi_id : 0,
+				  PAGE_SIZE) ?:
+	       xdp_rxq_info_reg_mem_model(&rxq->info, MEM_TYPE_PAGE_SHARED,
+					  NULL);
 }
 
 /* @ring may be a copy that ethtool is about to swap in, whose pointer is still
@@ -83,33 +77,24 @@ int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring)
 	return err;
 }
 
-static void ixb_rx_empty_slots(struct ixb_rxq *rxq)
-{
-	u32 i;
-
-	for (i = 0; i < rxq->count; i++)
-		if (rxq->bufs[i].va)
-			ixb_rx_release(rxq, &rxq->bufs[i]);
-}
-
 /* page_pool may unmap the pages that are out, so the port's own Tx rings must
  * hold none. If it does not, it unmaps them when they come back, perhaps after
  * this device has been unplugged, so no other port's may hold any either.
  */
 static void ixb_rx_recall(struct ixb_rxq *rxq)
 {
-	struct bulk_pool *pool = &rxq->pool;
+	struct bulk_pool *pool = rxq->pool;
 	struct ixb_port *port = rxq->port;
 
 	if (port->up) {
-		bulk_pool_unpublish(pool);
 		bulk_pool_leave_napi(pool);
 		synchronize_net();
-		ixb_tx_drain_pool(port, pool);
 	}
 
-	ixb_rx_empty_slots(rxq);
-	if (!COMPAT_POOL_UNMAPS_ALL && bulk_pool_in_rings(pool))
+	bulk_pool_empty(pool);
+	if (port->up && bulk_pool_has_pages_out(pool))
+		ixb_tx_drain_pool(port, pool);
+	if (!COMPAT_POOL_UNMAPS_ALL && bulk_pool_has_pages_out(pool))
 		ixb_tx_drain_ports(pool);
 }
 
@@ -121,13 +106,14 @@ void ixb_rx_free(struct ixgbe_ring *ring)
 		return;
 
 	ring->bulk_rx = NULL;
+	if (rxq->pool) {
+		ixb_rx_recall(rxq);
+		bulk_pool_destroy(rxq->pool);
+	}
 	if (!rxq->port->up)
 		bulk_arenas_unmap(&rxq->port->bdev);
-	if (bulk_pool_pp(&rxq->pool))
-		ixb_rx_recall(rxq);
 	if (xdp_rxq_info_is_reg(&rxq->info))
 		xdp_rxq_info_unreg(&rxq->info);
-	bulk_pool_destroy(&rxq->pool);
 	kvfree(rxq->xsk_bufs);
 	kvfree(rxq->bufs);
 	kvfree(rxq);
@@ -153,6 +139,50 @@ void ixb_rx_clean_test_ring(struct ixgbe_ring *ring)
 	}
 }
 
+/* LRO, FCoE and legacy-rx need the stock Rx routines. */
+static bool ixb_rx_is_ours(struct ixgbe_ring *ring, const struct ixb_config *cfg)
+{
+	return ring->xsk_pool ||
+	       !(cfg->legacy_rx || cfg->fcoe || ring_is_rsc_enabled(ring));
+}
+
+/* The buffers that @ring should have, by the settings of its port alone. */
+static struct bulk_shape ixb_rx_shape(struct ixgbe_ring *ring)
+{
+	struct bulk_shape shape = { PAGE_SIZE, IXB_RX_HEADROOM };
+	struct ixb_port *port = ring->bulk_rx->port;
+	struct ixb_config cfg = ixb_config_now(port);
+
+	/* The pool of such a queue holds only copies, or stands in briefly. */
+	if (ring->xsk_pool || !ixb_rx_is_ours(ring, &cfg) ||
+	    ring == port->stand_in)
+		return shape;
+
+	/* The hardware counts a buffer in whole KB, which is more than half a
+	 * page can take. The stock driver's limits on a frame's length protect
+	 * the rest, but rx-all lifts them. Each change of them brings us here.
+	 */
+	if (ixgbe_rx_pg_size(ring) == PAGE_SIZE &&
+	    !(cfg.features & NETIF_F_RXALL) &&
+	    !(port->flags & IXB_F_WHOLE_PAGES))
+		shape = (struct bulk_shape){ IXB_RX_HALF, IXGBE_SKB_PAD };
+
+	if ((port->flags & IXB_F_DMA_HUGE) && bulk_dev_takes_arena(&port->bdev)) {
+		shape.huge = true;
+		shape.any_card = bulk_dev_readers(&port->bdev).any_card;
+		shape.nid = ixb_vector_node(ring->q_vector);
+	}
+	return shape;
+}
+
+/* Would the running @ring get other buffers if it were configured now? */
+bool ixb_rx_is_stale(struct ixgbe_ring *ring)
+{
+	struct bulk_shape shape = ixb_rx_shape(ring);
+
+	return !bulk_pool_has_shape(ring->bulk_rx->pool, &shape);
+}
+
 /* The stock driver has programmed the queue for its own buffers, and is about
  * to enable it with the value returned.
  */
@@ -160,14 +190,18 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 {
 	struct xsk_buff_pool *xsk = ring->xsk_pool;
 	struct ixb_rxq *rxq = ring->bulk_rx;
+	struct bulk_shape shape;
 	struct ixb_config cfg;
 
 	if (!rxq)
 		return rxdctl;
 
 	cfg = ixb_config_now(rxq->port);
+	shape = ixb_rx_shape(ring);
 
 	rxq->ring = ring;
+	bulk_pool_set_shape(rxq->pool, &shape);
+	xdp_init_buff(&rxq->xdp, shape.size, &rxq->info);
 
 	/* The queue is about to be enabled, empty, for a millisecond or more
 	 * (ixgbe_rx_desc_queue_enable()). If the port is running, a frame that
@@ -178,22 +212,16 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 	if (rxq->port->up && !rxq->port->stand_in)
 		ixb_rx_edit_srrctl(ring, 0, IXGBE_SRRCTL_DROP_EN);
 
-	if (!xsk && (cfg.legacy_rx || cfg.fcoe || ring_is_rsc_enabled(ring)))
+	if (!ixb_rx_is_ours(ring, &cfg))
 		return rxdctl;
 
-	/* The hardware counts a buffer in whole KB, which is more than half a
-	 * page can take. The stock driver's limits on a frame's length protect
-	 * the rest, but rx-all lifts them. Each change of them brings us here.
-	 */
 	rxq->skb_size = ixgbe_rx_pg_size(ring) / 2;
-	rxq->may_split = rxq->skb_size == IXB_RX_HALF &&
-			 !(cfg.features & NETIF_F_RXALL);
-	rxq->buf_len = rxq->may_split ? IXGBE_MAX_2K_FRAME_BUILD_SKB :
-					IXB_RX_BUF_LEN;
+	rxq->buf_len = IXGBE_MAX_2K_FRAME_BUILD_SKB;
 
 	if (xsk) {
 		rxdctl = ixb_xsk_configure(rxq, &cfg, xsk, rxdctl);
-	} else if (!rxq->may_split) {
+	} else if (shape.size == PAGE_SIZE) {
+		rxq->buf_len = IXB_RX_BUF_LEN;
 		ixb_rx_set_buf_len(ring, IXB_RX_BUF_LEN);
 		if (ixb_has_rlpml(rxq->port))
 			rxdctl &= ~(IXGBE_RXDCTL_RLPMLMASK |
@@ -211,7 +239,6 @@ void ixb_rx_start(struct ixgbe_ring *ring)
 {
 	struct ixb_rxq *rxq = ring->bulk_rx;
 
-	rxq->kind = ixb_rx_plain_kind(rxq, ring->xdp_prog);
 	if (!rxq->xsk)
 		ixb_rx_refill(rxq, GFP_KERNEL);
 	/* The stand-in's poll may be taking the socket's chunks. */
@@ -223,6 +250,7 @@ void ixb_rx_start(struct ixgbe_ring *ring)
 void ixb_rx_purge(struct ixgbe_ring *ring)
 {
 	struct ixb_rxq *rxq = ring->bulk_rx;
+	u32 i;
 
 	cancel_delayed_work_sync(&rxq->wait.reminder);
 	while (rxq->armed) {
@@ -234,13 +262,12 @@ void ixb_rx_purge(struct ixgbe_ring *ring)
 			ixb_rx_advance(rxq, 1);
 	}
 
-	ixb_rx_empty_slots(rxq);
-	ixb_huge_stop(rxq);
-	bulk_pool_drain(&rxq->pool);
+	for (i = 0; i < rxq->count; i++)
+		if (rxq->bufs[i].dma)
+			ixb_rx_release(rxq, &rxq->bufs[i]);
+	bulk_pool_drain(rxq->pool);
 
-	memset(rxq->bufs, 0, ixb_rx_bufs_size(rxq));
 	rxq->next = 0;
-	rxq->stale = 0;
 	rxq->xsk = NULL;
 	ring->bulk_rx_on = false;
 	ring->xsk_pool = NULL;

@@ -48,7 +48,7 @@ void ixb_rx_enable(struct ixgbe_ring *ring)
 
 	IXGBE_WRITE_REG(&adapter->hw, reg,
 			rxdctl | (strip ? IXGBE_RXDCTL_VME : 0));
-	ixgbe_set_ivar(adapter, 0, ring->reg_idx, ring->q_vector->v_idx);
+	ixb_vector_map_rx(ring);
 	ixgbe_configure_rx_ring(adapter, ring);
 }
 

@@ -69,7 +69,7 @@ static void ixb_stand_in_for(struct ixgbe_ring *stand_in,
 	stand_in->queue_index = ring->queue_index;
 	stand_in->bulk_rx->napi = &vector->napi;
 	stand_in->bulk_rx->info.queue_index = ring->queue_index;
-	ixgbe_set_ivar(vector->adapter, 0, stand_in->reg_idx, vector->v_idx);
+	ixb_vector_map_rx(stand_in);
 }
 
 static void ixb_rx_poll_instead(struct ixgbe_ring *ring, struct ixgbe_ring *of)
@@ -95,7 +95,7 @@ static void ixb_rx_step_down(struct ixb_port *port, struct ixgbe_ring *ring)
 	}
 
 	ixb_rx_hide(ring);
-	bulk_pool_leave_napi(&ring->bulk_rx->pool);
+	bulk_pool_leave_napi(ring->bulk_rx->pool);
 	/* The stand-in's frames are copied into the socket's chunks. */
 	if (ring->xsk_pool)
 		ixgbe_clean_rx_ring(ring);
@@ -108,7 +108,6 @@ static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 {
 	struct ixgbe_ring *stand_in = port->stand_in;
 
-	bulk_pool_publish(&ring->bulk_rx->pool);
 	ixb_steer(port, ring->queue_index, ring->reg_idx);
 
 	ixb_vector_pause(ring->q_vector);
@@ -139,8 +138,8 @@ static void ixb_rx_swap_one(struct ixb_port *port, struct ixgbe_ring *ring,
 	ixb_rx_step_up(port, ring);
 }
 
-/* Exchanges each Rx ring's memory for that of its entry in @spares. */
-void ixb_rx_swap(struct ixb_port *port, struct ixgbe_ring *spares)
+/* Exchanges the memory of each Rx ring that has one of @spares. */
+void ixb_rx_swap(struct ixb_port *port, struct ixb_spares *spares)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
 	struct ixgbe_ring *stand_in = port->stand_in;
@@ -151,8 +150,8 @@ void ixb_rx_swap(struct ixb_port *port, struct ixgbe_ring *spares)
 		ixb_rx_enable(stand_in);
 	}
 
-	for (i = 0; i < adapter->num_rx_queues; i++)
-		ixb_rx_swap_one(port, adapter->rx_ring[i], &spares[i]);
+	for_each_set_bit(i, &spares->made, BITS_PER_LONG)
+		ixb_rx_swap_one(port, adapter->rx_ring[i], &spares->ring[i]);
 
 	if (port->up) {
 		ixb_atr_resume(port);

@@ -2,9 +2,6 @@
 /* New memory for rings, which a live change allocates before it begins. */
 #include "queue/queue.h"
 
-/* Pages that a new queue is sure of. Its poll makes up any later lack. */
-#define IXB_RX_RESERVE		IXGBE_MIN_RXD
-
 /* Readies @ring for the allocation of @count descriptors. */
 void ixb_ring_init(struct ixgbe_ring *ring, struct ixgbe_q_vector *vector,
 		   u32 index, u32 count)
@@ -37,7 +34,6 @@ void ixb_ring_exchange(struct ixgbe_ring *ring, struct ixgbe_ring *spare)
 int ixb_rx_alloc(struct ixgbe_ring *ring)
 {
 	struct ixgbe_adapter *adapter = ring->q_vector->adapter;
-	struct ixb_rxq *rxq;
 	int err;
 
 	ring->netdev = adapter->netdev;
@@ -47,35 +43,39 @@ int ixb_rx_alloc(struct ixgbe_ring *ring)
 	if (err)
 		return err;
 
-	for (rxq = ring->bulk_rx; rxq->stale < IXB_RX_RESERVE; rxq->stale++) {
-		if (!bulk_pool_alloc(&rxq->pool, &rxq->bufs[rxq->stale],
-				     GFP_KERNEL)) {
-			ixgbe_free_rx_resources(ring);
-			return -ENOMEM;
-		}
-	}
-	return 0;
+	err = bulk_pool_reserve(ring->bulk_rx->pool);
+	if (err)
+		ixgbe_free_rx_resources(ring);
+	return err;
 }
 
+/* Makes a spare of @count descriptors for each of @rings that @which names. */
 int ixb_spares_make(struct ixb_spares *spares, struct ixgbe_ring **rings,
-		    u32 n, u32 count, int (*alloc)(struct ixgbe_ring *))
+		    unsigned long which, u32 count,
+		    int (*alloc)(struct ixgbe_ring *))
 {
-	spares->ring = kvcalloc(n, sizeof(*spares->ring), GFP_KERNEL);
+	u32 i;
+
+	if (!which)
+		return 0;
+
+	spares->ring = kvcalloc(fls64(which), sizeof(*spares->ring), GFP_KERNEL);
 	if (!spares->ring)
 		return -ENOMEM;
 
-	for (; spares->made < n; spares->made++) {
-		struct ixgbe_ring *spare = &spares->ring[spares->made];
-		struct ixgbe_ring *ring = rings[spares->made];
+	for_each_set_bit(i, &which, BITS_PER_LONG) {
+		struct ixgbe_ring *spare = &spares->ring[i];
 		int err;
 
-		ixb_ring_init(spare, ring->q_vector, ring->queue_index, count);
-		if (ring_is_xdp(ring))
+		ixb_ring_init(spare, rings[i]->q_vector, i, count);
+		if (ring_is_xdp(rings[i]))
 			set_ring_xdp(spare);
 
 		err = alloc(spare);
 		if (err)
 			return err;
+
+		spares->made |= BIT(i);
 	}
 	return 0;
 }
@@ -83,7 +83,9 @@ int ixb_spares_make(struct ixb_spares *spares, struct ixgbe_ring **rings,
 void ixb_spares_free(struct ixb_spares *spares,
 		     void (*free)(struct ixgbe_ring *))
 {
-	while (spares->made)
-		free(&spares->ring[--spares->made]);
+	u32 i;
+
+	for_each_set_bit(i, &spares->made, BITS_PER_LONG)
+		free(&spares->ring[i]);
 	kvfree(spares->ring);
 }

@@ -132,7 +132,6 @@ void ixb_xdp_swap(struct ixgbe_ring *ring, struct ixgbe_ring *spare)
 	spare->netdev = ring->netdev;
 	spare->reg_idx = port->free_txq;
 	port->free_txq = ring->reg_idx;
-	ixgbe_set_ivar(adapter, 1, spare->reg_idx, ring->q_vector->v_idx);
 	ixgbe_configure_tx_ring(adapter, spare);
 
 	ixb_xdp_hand_over(port, ring, spare, stats);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* XDP_TX batches, and the verdicts that end in an exception. */
-#include <linux/filter.h>
+/* Fills a poll's batches, and sends them. */
+#include <linux/bpf_trace.h>
 
 #include "rx/rxq.h"
 
@@ -13,7 +13,8 @@ __cold void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		break;
 	case XDP_REDIRECT:
 		ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT_FAILED);
-		rxq->redirect_failed = true;
+		/* A broadcast may have queued copies before it failed. */
+		rxq->fwd.flush_core = true;
 		break;
 	case XDP_ABORTED:
 		ixb_rx_count(rxq, IXB_RX_XDP_ABORTED);
@@ -29,101 +30,254 @@ __cold void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		trace_xdp_exception(rxq->info.dev, prog, act);
 }
 
-static __cold void ixb_rx_tx_refused(struct ixb_rxq *rxq)
+static void ixb_egress_init(struct ixb_egress *egress, struct bulk_pool *pool,
+			    struct net_device *dev, struct ixb_port *port)
 {
-	ixb_rx_exception(rxq, READ_ONCE(rxq->ring->xdp_prog), XDP_TX);
+	memset(egress, 0, offsetof(struct ixb_egress, part));
+	egress->next = egress->part;
+	egress->from.pool = pool;
+	egress->dev = dev;
+	egress->port = port;
 }
 
-static noinline void ixb_rx_tx_frames(struct ixb_rxq *rxq, bool flush)
+void ixb_forward_init(struct ixb_rxq *rxq)
 {
-	struct ixb_txq *txq = ixb_txq_of_cpu(rxq->port);
-	struct ixb_tx_batch *tx = &rxq->tx;
-	u32 sent;
+	struct net_device *netdev = rxq->port->adapter->netdev;
+	struct ixb_forward *fwd = &rxq->fwd;
 
-	sent = txq ? ixb_tx_frames(txq, tx->frame, tx->frames, flush) :
-		     ixb_tx_refuse_down(rxq->port, tx->frames);
-	u64_stats_add(&rxq->stats[IXB_RX_XDP_TX], sent);
+	fwd->route_end = fwd->route;
+	fwd->egress_end = fwd->egress;
+	fwd->egress_info.dev = netdev;
+	fwd->egress_info.mem.type = MEM_TYPE_PAGE_SHARED;
+	ixb_egress_init(&fwd->tx, rxq->pool, netdev, rxq->port);
+}
 
-	for (; sent < tx->frames; sent++) {
-		ixb_rx_tx_refused(rxq);
-		xdp_return_frame_rx_napi(tx->frame[sent]);
+/* Takes back the parts from @part on. Returns how many frames they were. */
+static __cold u32 ixb_egress_refused(struct ixb_egress *egress,
+				     struct bulk_part *part)
+{
+	u32 frames = bulk_parts_frames(part, egress->next - part);
+
+	for (; part != egress->next; part++)
+		if (!egress->from.shared ||
+		    atomic_dec_and_test(bulk_buf_senders(&part->buf)))
+			bulk_pool_put(egress->from.pool, &part->buf, 1);
+
+	return frames;
+}
+
+/* In a batch that has a broadcast's frame, each buffer must count its rings. */
+static noinline void ixb_egress_share(struct ixb_egress *egress)
+{
+	const struct bulk_part *part;
+
+	for (part = egress->part; part != egress->next; part++)
+		if (!part->shared)
+			atomic_set(bulk_buf_senders(&part->buf), 1);
+}
+
+/* Empties the batch into its port's Tx ring. */
+static void ixb_egress_send(struct ixb_egress *egress, bool flush)
+{
+	u32 n = ixb_egress_parts(egress), frames = n, taken = 0;
+	struct ixb_txq *txq = ixb_txq_of_cpu(egress->port);
+
+	if (unlikely(egress->from.odd))
+		frames = bulk_parts_frames(egress->part, n);
+	if (unlikely(egress->from.shared))
+		ixb_egress_share(egress);
+
+	if (likely(txq)) {
+		taken = ixb_tx_parts(txq, &egress->from, egress->part, n, flush);
+	} else {
+		ixb_tx_refuse_down(egress->port, frames);
+		egress->err = -ENETDOWN;
 	}
-	tx->frames = 0;
+
+	egress->offered += frames;
+	if (unlikely(taken < n))
+		frames -= ixb_egress_refused(egress, &egress->part[taken]);
+	egress->sent += frames;
+
+	egress->next = egress->part;
+	egress->from.odd = false;
+	egress->from.shared = false;
 }
 
-/* Empties @batch into a Tx ring of @port. Returns how many frames that took. */
-u32 ixb_batch_send(struct ixb_rxq *rxq, struct ixb_batch *batch,
-		   struct ixb_port *port, bool flush)
+/* Each later frame of the poll must still find room for one part. */
+static void ixb_egress_make_room(struct ixb_egress *egress, u32 parts)
 {
-	struct ixb_txq *txq = ixb_txq_of_cpu(port);
-	u32 i, sent, n = ixb_batch_count(batch);
-
-	sent = likely(txq) ?
-	       ixb_tx_pages(txq, &rxq->source, batch->page, n, flush) :
-	       ixb_tx_refuse_down(port, n);
-	for (i = sent; unlikely(i < n); i++)
-		ixb_rx_release(rxq, &batch->page[i].buf);
-
-	batch->next = batch->page;
-	return sent;
+	if (ixb_egress_parts(egress) + parts > IXB_BATCH_EXTRA)
+		ixb_egress_send(egress, false);
 }
 
-void ixb_rx_tx_submit(struct ixb_rxq *rxq, bool flush)
+static noinline void ixb_egress_add_parts(struct ixb_rxq *rxq,
+					  struct ixb_egress *egress,
+					  const struct bulk_buf *head)
 {
-	u32 sent, pages = ixb_batch_count(&rxq->tx.pages);
+	const struct skb_shared_info *sinfo;
+	struct xdp_buff *xdp = &rxq->xdp;
+	u32 i, len = xdp->data_end - xdp->data;
+	u32 rest = xdp_get_buff_len(xdp) - len;
 
-	if (unlikely(rxq->tx.frames || !pages))
-		ixb_rx_tx_frames(rxq, flush && !pages);
+	ixb_egress_make_room(egress, 1 + rxq->nr_frags);
+	egress->from.odd = true;
+	ixb_egress_push(egress, head, xdp->data, len)->rest = rest;
 
-	if (likely(pages)) {
-		sent = ixb_batch_send(rxq, &rxq->tx.pages, rxq->port, flush);
-		u64_stats_add(&rxq->stats[IXB_RX_XDP_TX], sent);
-		for (; unlikely(sent < pages); sent++)
-			ixb_rx_tx_refused(rxq);
+	sinfo = xdp_get_shared_info_from_buff(xdp);
+	for (i = 0; i < rxq->nr_frags; i++) {
+		const skb_frag_t *frag = &sinfo->frags[i];
+		const struct bulk_buf *buf = &rxq->frags[i];
+		void *data = buf->va - IXB_RX_HEADROOM + skb_frag_off(frag);
+
+		len = skb_frag_size(frag);
+		rest -= len;
+		ixb_egress_push(egress, buf, data, len)->rest = rest;
 	}
-
-	rxq->tx.unflushed = !flush;
 }
 
-/* XDP_TX for a frame that has to go through the mapping tiers. On failure the
- * buffer is still the caller's.
+/* The batch takes over the buffers of rxq->xdp, whose head is in @head. */
+void ixb_egress_add(struct ixb_rxq *rxq, struct ixb_egress *egress,
+		    const struct bulk_buf *head)
+{
+	u32 len = rxq->xdp.data_end - rxq->xdp.data;
+
+	if (unlikely(rxq->nr_frags || len < IXB_TX_MIN_LEN))
+		ixb_egress_add_parts(rxq, egress, head);
+	else
+		ixb_egress_push(egress, head, rxq->xdp.data, len);
+}
+
+/* Sends and closes the redirects' batches, and forgets the routes to them. As
+ * with the core, a frame counts as redirected even if its port refuses it.
  */
-bool ixb_rx_tx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
-		     struct xdp_buff *xdp)
+void ixb_egress_close_all(struct ixb_rxq *rxq)
 {
-	struct xdp_frame *xdpf = xdp_convert_buff_to_frame(xdp);
-	struct ixb_tx_batch *tx = &rxq->tx;
+	struct ixb_forward *fwd = &rxq->fwd;
+	struct ixb_egress *egress;
+	u32 frames = 0;
 
-	if (unlikely(!xdpf)) {
-		ixb_rx_exception(rxq, prog, XDP_TX);
-		return false;
+	fwd->route_end = fwd->route;
+	if (fwd->egress_end == fwd->egress)
+		return;
+
+	for (egress = fwd->egress; egress != fwd->egress_end; egress++) {
+		if (likely(egress->port))
+			ixb_egress_send(egress, true);
+		frames += egress->offered - egress->copies;
 	}
 
-	if (ixb_batch_count(&tx->pages))
-		ixb_rx_tx_submit(rxq, false);
-
-	tx->frame[tx->frames++] = xdpf;
-	tx->unflushed = true;
-
-	if (tx->frames == IXB_TX_BATCH ||
-	    !(bulk_dev_flags(&rxq->port->bdev) & BULK_F_TX_BULK))
-		ixb_rx_tx_submit(rxq, false);
-
-	return true;
+	u64_stats_add(&rxq->stats[IXB_RX_XDP_REDIRECT], frames);
+	u64_stats_add(&rxq->stats[IXB_RX_REDIRECT_BULK], frames);
+	ixb_trace_batches(rxq->info.dev, fwd->egress, fwd->egress_end);
+	fwd->egress_end = fwd->egress;
 }
 
-/* The same for rxq->xdp, whose head is in @slot. Returns true if its pages have
- * left the queue.
+/* Returns the batch for frames that reach @port by way of @dev. It may close
+ * all others to make room.
  */
-bool ixb_rx_tx_slow(struct ixb_rxq *rxq, struct bpf_prog *prog,
-		    struct bulk_buf *slot)
+struct ixb_egress *ixb_egress_open(struct ixb_rxq *rxq, struct net_device *dev,
+				   struct ixb_port *port)
 {
-	if (unlikely(!ixb_rx_need_page(rxq, slot))) {
-		ixb_rx_exception(rxq, prog, XDP_TX);
-		return false;
-	}
+	struct ixb_forward *fwd = &rxq->fwd;
+	struct ixb_egress *egress;
 
-	if (unlikely(!ixb_rx_tx_frame(rxq, prog, &rxq->xdp)))
-		xdp_return_buff(&rxq->xdp);
-	return true;
+	for (egress = fwd->egress; egress != fwd->egress_end; egress++)
+		if (egress->port == port && egress->dev == dev)
+			return egress;
+
+	if (egress == fwd->egress + IXB_EGRESS_PORTS)
+		ixb_egress_close_all(rxq);
+
+	egress = fwd->egress_end++;
+	ixb_egress_init(egress, rxq->pool, dev, port);
+	return egress;
+}
+
+/* For frames that do not come in bursts, of which a poll may have any number. */
+static void ixb_rx_tx_added(struct ixb_rxq *rxq)
+{
+	struct ixb_egress *tx = &rxq->fwd.tx;
+
+	if (bulk_dev_flags(&rxq->port->bdev) & BULK_F_TX_BULK)
+		ixb_egress_make_room(tx, 1);
+	else
+		ixb_egress_send(tx, false);
+}
+
+/* XDP_TX for rxq->xdp, whose head is in @head. Its buffers leave the queue. */
+void ixb_rx_tx(struct ixb_rxq *rxq, const struct bulk_buf *head)
+{
+	ixb_egress_add(rxq, &rxq->fwd.tx, head);
+	ixb_rx_tx_added(rxq);
+}
+
+/* XDP_TX for a frame of at most a page that is not in the pool's memory, and
+ * stays the caller's. The pool of such a queue has whole pages.
+ */
+void ixb_rx_tx_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
+		    const struct xdp_buff *xdp)
+{
+	u32 len = xdp->data_end - xdp->data;
+	struct ixb_egress *tx = &rxq->fwd.tx;
+	struct bulk_buf buf;
+	void *data;
+
+	if (unlikely(len > PAGE_SIZE ||
+		     !bulk_pool_alloc(rxq->pool, &buf, IXB_RX_GFP)))
+		return ixb_rx_exception(rxq, prog, XDP_TX);
+
+	data = PTR_ALIGN_DOWN(buf.va, PAGE_SIZE);
+	memcpy(data, xdp->data, len);
+	ixb_rx_refilled(rxq);
+
+	tx->from.odd |= len < IXB_TX_MIN_LEN;
+	ixb_egress_push(tx, &buf, data, len);
+	ixb_rx_tx_added(rxq);
+}
+
+static void ixb_rx_flush_tx(struct ixb_rxq *rxq)
+{
+	struct ixb_egress *tx = &rxq->fwd.tx;
+
+	ixb_egress_send(tx, true);
+	u64_stats_add(&rxq->stats[IXB_RX_XDP_TX], tx->sent);
+	for (; unlikely(tx->offered > tx->sent); tx->offered--)
+		ixb_rx_exception(rxq, READ_ONCE(rxq->ring->xdp_prog), XDP_TX);
+
+	tx->offered = 0;
+	tx->sent = 0;
+}
+
+static void ixb_rx_flush_core(struct ixb_rxq *rxq)
+{
+	bool own_memory = rxq->ring->bulk_rx_on && !rxq->xsk;
+	struct ixb_forward *fwd = &rxq->fwd;
+
+	xdp_do_flush();
+	u64_stats_add(&rxq->stats[IXB_RX_XDP_REDIRECT], fwd->by_core);
+	u64_stats_add(&rxq->stats[IXB_RX_REDIRECT_CORE], fwd->by_core);
+	u64_stats_add(&rxq->stats[own_memory ? IXB_RX_CORE_TARGET :
+					       IXB_RX_CORE_MEMORY],
+		      fwd->by_core - fwd->explained);
+
+	fwd->by_core = 0;
+	fwd->explained = 0;
+	fwd->flush_core = false;
+	fwd->core_only = false;
+}
+
+/* Sends what the poll has collected. */
+void ixb_rx_flush(struct ixb_rxq *rxq)
+{
+	struct ixb_forward *fwd = &rxq->fwd;
+
+	if (ixb_egress_parts(&fwd->tx) || fwd->tx.offered)
+		ixb_rx_flush_tx(rxq);
+
+	ixb_egress_close_all(rxq);
+	fwd->broadcast.map = NULL;
+
+	if (fwd->by_core || unlikely(fwd->flush_core))
+		ixb_rx_flush_core(rxq);
 }

@@ -10,10 +10,12 @@
 static struct ixb_rxq *ixb_hint_rxq(const struct xdp_md *ctx)
 {
 	struct xdp_rxq_info *info = ((const struct xdp_buff *)ctx)->rxq;
+	struct ixb_rxq *rxq = container_of(info, struct ixb_rxq, info);
 	const struct ixgbe_ring *ring;
 
-	if (info->mem.type == MEM_TYPE_PAGE_POOL)
-		return container_of(info, struct ixb_rxq, info);
+	/* Their buffer is on the stack, and so has no such address. */
+	if ((const void *)ctx == &rxq->xdp)
+		return rxq;
 	if (info->mem.type != MEM_TYPE_XSK_BUFF_POOL)
 		return NULL;
 

@@ -1,85 +1,278 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Chooses the way of a redirected frame that no open batch has taken.
+/* Redirects a frame that needs more than a place in an open batch.
  *
- * The kernel gets it as page_pool memory only where its way is known to end at
- * once: in one of this driver's own XDP rings, or in a socket, which copies it.
- * Any other frame is lent. It may reach a cpumap, whose thread some kernels let
- * into the pool's lockless cache, or wait in a queue for as long as its reader
- * likes.
+ * In bulk, each step that the core would take is taken here, in its order: the
+ * tracepoint, the egress program, and a bond's choice. Each function returns as
+ * ixb_redirect().
  */
+#include <linux/bpf_trace.h>
+
 #include "rx/redirect.h"
 
-static bool ixb_redirect_is_devmap(const struct bpf_redirect_info *ri)
-{
-	return ri->map_type == BPF_MAP_TYPE_DEVMAP ||
-	       ri->map_type == BPF_MAP_TYPE_DEVMAP_HASH;
-}
-
-/* Returns the target, if that is a port of this driver and nothing else. */
-static struct net_device *ixb_redirect_port(const struct ixb_rxq *rxq,
-					    const struct bpf_redirect_info *ri)
-{
-	struct net_device *own = rxq->info.dev, *netdev = NULL;
-
-	/* A devmap's entry starts with its device; tracepoints rely on that. */
-	if (ixb_redirect_is_devmap(ri) && !(ri->flags & BPF_F_BROADCAST))
-		netdev = *(struct net_device **)ri->tgt_value;
-	else if (ri->map_type == BPF_MAP_TYPE_UNSPEC && ri->map_id == INT_MAX)
-		netdev = dev_get_by_index_rcu(dev_net(own), ri->tgt_index);
-
-	return netdev && netdev->netdev_ops == own->netdev_ops ? netdev : NULL;
-}
-
-/* Unlike xdp_do_redirect() on Linux 6.1, this takes frames with fragments. */
-static int ixb_redirect_to_port(struct ixb_rxq *rxq, struct bpf_prog *prog)
-{
-	struct xdp_frame *xdpf = xdp_convert_buff_to_frame(&rxq->xdp);
-
-	return xdp_do_redirect_frame(rxq->info.dev, &rxq->xdp, xdpf, prog);
-}
-
-/* Returns as ixb_rx_redirect_pages(). */
-bool ixb_rx_redirect_slow(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			  struct bulk_buf *slot)
+static bool ixb_redirect_fails(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			       int err)
 {
 	struct bpf_redirect_info *ri = compat_redirect_info();
-	struct net_device *port = ixb_redirect_port(rxq, ri);
+
+	ixb_trace_redirect(rxq->info.dev, prog, ri, ri->tgt_value, err);
+	ixb_redirect_forget(ri);
+	ixb_rx_exception(rxq, prog, XDP_REDIRECT);
+	return false;
+}
+
+/* Gives the core a reference to each page. If it fails, it has dropped none.
+ * Linux 6.1 takes fragments for a device only as an xdp_frame, so that is how a
+ * frame goes if it is sure to end at a port of @ours.
+ */
+static __always_inline bool ixb_core_takes(struct ixb_rxq *rxq,
+					   struct bpf_prog *prog,
+					   const struct bulk_buf *head,
+					   bool ours)
+{
+	struct net_device *dev = rxq->info.dev;
 	struct xdp_buff *xdp = &rxq->xdp;
-	struct ixb_egress *egress;
 	int err;
 
-	if (port && !rxq->core_only && !xdp_buff_has_frags(xdp)) {
-		egress = ixb_egress_open(rxq, port, ri);
-		if (egress && ixb_egress_add(rxq, egress, ri, slot))
-			return true;
-	}
+	ixb_rx_ref(rxq, head, 1);
+	err = ours ? xdp_do_redirect_frame(dev, xdp,
+					   xdp_convert_buff_to_frame(xdp),
+					   prog) :
+		     xdp_do_redirect(dev, xdp, prog);
+	if (likely(!ixb_rx_redirected(rxq, prog, err)))
+		return true;
 
-	/* The core holds frames until the poll ends. None may overtake one that
-	 * is for the same port, nor be overtaken.
-	 */
-	if (!rxq->core_only &&
-	    (port || (ixb_redirect_is_devmap(ri) && ri->flags))) {
-		ixb_egress_submit(rxq);
-		rxq->core_only = true;
-	}
+	ixb_rx_ref(rxq, head, -1);
+	ixb_redirect_forget(compat_redirect_info());
+	return false;
+}
 
-	if (unlikely(!ixb_rx_need_page(rxq, slot))) {
-		ixb_redirect_forget(ri);
-		ixb_rx_exception(rxq, prog, XDP_REDIRECT);
+/* For a cpumap, or a device that is not ours. */
+static bool ixb_redirect_away(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			      const struct bulk_buf *head)
+{
+	if (unlikely(rxq->nr_frags) && !ixb_frags_leave_arenas(rxq))
+		return ixb_redirect_fails(rxq, prog, -ENOMEM);
+	if (unlikely(!ixb_core_takes(rxq, prog, head, false)))
+		return false;
+
+	ixb_rx_lent(rxq, head);
+	return true;
+}
+
+/* The core holds frames until the poll ends. If it may now hold one for a port
+ * of ours, the batches' frames go first, and all later ones go behind it.
+ */
+static void ixb_redirect_keep_order(struct ixb_rxq *rxq)
+{
+	if (rxq->fwd.core_only)
+		return;
+
+	rxq->fwd.core_only = true;
+	rxq->fwd.broadcast.map = NULL;
+	ixb_egress_close_all(rxq);
+}
+
+static void ixb_redirect_explain(struct ixb_rxq *rxq, enum ixb_rx_stat why)
+{
+	ixb_rx_count(rxq, why);
+	rxq->fwd.explained++;
+}
+
+static noinline bool ixb_redirect_by_core(struct ixb_rxq *rxq,
+					  struct bpf_prog *prog,
+					  const struct bulk_buf *head,
+					  enum ixb_rx_stat why)
+{
+	if (!ixb_core_takes(rxq, prog, head, true))
+		return false;
+
+	ixb_rx_lent(rxq, head);
+	ixb_redirect_explain(rxq, why);
+	ixb_redirect_keep_order(rxq);
+	return true;
+}
+
+/* Returns true if the egress program of @route passes rxq->xdp. */
+static bool ixb_route_filter(struct ixb_rxq *rxq, const struct ixb_route *route)
+{
+	struct xdp_txq_info txq = { .dev = route->dev };
+	u32 act;
+
+	rxq->xdp.txq = &txq;
+	rxq->xdp.rxq = &rxq->fwd.egress_info;
+	act = ixb_rx_run(rxq, route->prog);
+	rxq->xdp.rxq = &rxq->info;
+	rxq->xdp.txq = NULL;
+	if (likely(act == XDP_PASS))
+		return true;
+
+	if (act != XDP_DROP && act != XDP_ABORTED)
+		bpf_warn_invalid_xdp_action(NULL, route->prog, act);
+	if (act != XDP_DROP)
+		trace_xdp_exception(route->dev, route->prog, act);
+	return false;
+}
+
+/* Returns the batch of the member that a bond chooses for rxq->xdp. If it has
+ * none to choose, the batch has no port, and the frame is counted there.
+ */
+static noinline struct ixb_egress *ixb_route_bond(struct ixb_rxq *rxq,
+						  const struct ixb_route *route)
+{
+	struct net_device *member, *bond = route->dev;
+	struct ixb_port *port = route->port;
+	struct ixb_egress *egress;
+
+	rcu_read_lock();
+	member = bond->netdev_ops->ndo_xdp_get_xmit_slave(bond, &rxq->xdp);
+	rcu_read_unlock();
+
+	/* Any other device has joined during this poll, and waits for the next. */
+	if (likely(member) && member->netdev_ops == rxq->info.dev->netdev_ops &&
+	    ixb_enabled(ixb_port(member)->adapter))
+		port = ixb_port(member);
+
+	egress = ixb_egress_open(rxq, bond, member ? port : NULL);
+	if (unlikely(!member)) {
+		egress->offered++;
+		egress->err = -ENXIO;
+	}
+	return egress;
+}
+
+bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			 const struct bulk_buf *head, struct ixb_route *route)
+{
+	struct bpf_redirect_info *ri = compat_redirect_info();
+	struct ixb_egress *egress = route->egress;
+	bool passes;
+
+	if (route->way == IXB_RX_CORE_TARGET)
+		return ixb_redirect_away(rxq, prog, head);
+	if (unlikely(route->way != IXB_RX_REDIRECT_BULK))
+		return ixb_redirect_by_core(rxq, prog, head, route->way);
+
+	/* The core has the error for these. */
+	if (unlikely(xdp_get_buff_len(&rxq->xdp) > route->max_len ||
+		     (rxq->nr_frags && !compat_xdp_is_target(route->dev, true))))
+		return ixb_redirect_by_core(rxq, prog, head, IXB_RX_CORE_TARGET);
+
+	if (unlikely(ixb_trace_redirects()))
+		ixb_trace_redirect(rxq->info.dev, prog, ri,
+				   ixb_redirect_is_devmap(ri) ? ri->tgt_value :
+								route->dev,
+				   0);
+
+	passes = !route->prog || ixb_route_filter(rxq, route);
+	ixb_redirect_forget(ri);
+	if (unlikely(!passes)) {
+		(egress ?: ixb_egress_open(rxq, route->dev, NULL))->offered++;
 		return false;
 	}
 
-	if (port ? xdp_buff_has_frags(xdp) || !ixb_txq_of_cpu(ixb_port(port)) :
-		   ri->map_type != BPF_MAP_TYPE_XSKMAP) {
-		/* First, as another CPU may free the frame at once. */
-		ixb_rx_lend(rxq);
-		xdp->rxq = &rxq->lent_info;
+	egress = egress ?: ixb_route_bond(rxq, route);
+	if (unlikely(!egress->port))
+		return false;
+
+	ixb_egress_add(rxq, egress, head);
+	return true;
+}
+
+/* Every target's ring sends the same buffer, and the last one returns it. */
+static bool ixb_broadcast_in_bulk(struct ixb_rxq *rxq,
+				  const struct bulk_buf *head)
+{
+	const struct ixb_broadcast *all = &rxq->fwd.broadcast;
+	const struct ixb_route *route = all->target;
+	u32 len = rxq->xdp.data_end - rxq->xdp.data;
+	atomic_t *senders = bulk_buf_senders(head);
+	u32 unused = all->targets + 1;
+	struct ixb_egress *egress;
+
+	ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT);
+	ixb_rx_count(rxq, IXB_RX_REDIRECT_BULK);
+
+	/* A batch may be sent in the loop, so one more keeps the buffer. */
+	atomic_set(senders, unused);
+	for (; route != all->target + all->targets; route++) {
+		if (unlikely(len > route->max_len))
+			continue;
+
+		egress = netif_is_bond_master(route->dev) ?
+			 ixb_route_bond(rxq, route) :
+			 ixb_egress_open(rxq, route->dev, route->port);
+		egress->copies++;
+		if (unlikely(!egress->port))
+			continue;
+
+		egress->from.shared = true;
+		egress->from.odd |= len < IXB_TX_MIN_LEN;
+		ixb_egress_push(egress, head, rxq->xdp.data, len)->shared = true;
+		unused--;
 	}
 
-	err = port ? ixb_redirect_to_port(rxq, prog) :
-		     xdp_do_redirect(rxq->info.dev, xdp, prog);
-	if (unlikely(ixb_rx_redirected(rxq, prog, err)))
-		xdp_return_buff(xdp);
-	xdp->rxq = &rxq->info;
+	return !atomic_sub_and_test(unused, senders);
+}
+
+static noinline bool ixb_broadcast(struct ixb_rxq *rxq, struct bpf_prog *prog,
+				   const struct bulk_buf *head,
+				   struct bpf_redirect_info *ri)
+{
+	const struct ixb_broadcast *all = &rxq->fwd.broadcast;
+	struct bpf_map *map = READ_ONCE(ri->map);
+	enum ixb_rx_stat way;
+
+	/* Linux 6.1 clears this when it frees the map. */
+	if (unlikely(!map))
+		return ixb_redirect_away(rxq, prog, head);
+
+	if (all->map != map || all->flags != ri->flags)
+		ixb_broadcast_open(rxq, map, ri->flags);
+
+	way = all->way;
+	if (likely(way == IXB_RX_REDIRECT_BULK && !rxq->nr_frags)) {
+		if (unlikely(ixb_trace_redirects()))
+			ixb_trace_redirect(rxq->info.dev, prog, ri,
+					   ri->tgt_value, 0);
+		WRITE_ONCE(ri->map, NULL);
+		ixb_redirect_forget(ri);
+		return ixb_broadcast_in_bulk(rxq, head);
+	}
+
+	/* The core cannot copy fragments, and some kernels do not notice. */
+	if (rxq->nr_frags && all->targets > 1) {
+		WRITE_ONCE(ri->map, NULL);
+		return ixb_redirect_fails(rxq, prog, -EOPNOTSUPP);
+	}
+
+	ixb_redirect_keep_order(rxq);
+	if (!ixb_redirect_away(rxq, prog, head))
+		return false;
+
+	ixb_redirect_explain(rxq, way == IXB_RX_REDIRECT_BULK ?
+				  IXB_RX_CORE_BROADCAST : way);
 	return true;
+}
+
+bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			   const struct bulk_buf *head)
+{
+	struct bpf_redirect_info *ri = compat_redirect_info();
+	struct ixb_route *route;
+
+	if (ri->map_type == BPF_MAP_TYPE_CPUMAP)
+		return ixb_redirect_away(rxq, prog, head);
+
+	/* A socket copies the frame, and drops the references at once. */
+	if (ri->map_type == BPF_MAP_TYPE_XSKMAP) {
+		ixb_core_takes(rxq, prog, head, false);
+		return false;
+	}
+
+	if (ixb_redirect_is_devmap(ri) && (ri->flags & BPF_F_BROADCAST))
+		return ixb_broadcast(rxq, prog, head, ri);
+
+	route = ixb_route_open(rxq, ri);
+	return route ? ixb_redirect_routed(rxq, prog, head, route) :
+		       ixb_redirect_away(rxq, prog, head);
 }

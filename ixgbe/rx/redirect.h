@@ -1,18 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* XDP_REDIRECT of a frame in the queue's own pages. */
+/* XDP_REDIRECT of a frame in the pool's buffers. */
 #ifndef _IXB_RX_REDIRECT_H_
 #define _IXB_RX_REDIRECT_H_
 
 #include "rx/rxq.h"
 
-/* rx_redirect.c */
-bool ixb_rx_redirect_slow(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			  struct bulk_buf *slot);
+/* route.c */
+struct ixb_route *ixb_route_open(struct ixb_rxq *rxq,
+				 const struct bpf_redirect_info *ri);
+void ixb_broadcast_open(struct ixb_rxq *rxq, struct bpf_map *map, u32 flags);
 
-/* rx_egress.c */
-struct ixb_egress *ixb_egress_open(struct ixb_rxq *rxq,
-				   struct net_device *netdev,
-				   const struct bpf_redirect_info *ri);
+/* redirect.c */
+bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			 const struct bulk_buf *head, struct ixb_route *route);
+bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			   const struct bulk_buf *head);
+
+static inline bool ixb_redirect_is_devmap(const struct bpf_redirect_info *ri)
+{
+	return ri->map_type == BPF_MAP_TYPE_DEVMAP ||
+	       ri->map_type == BPF_MAP_TYPE_DEVMAP_HASH;
+}
 
 /* Tells a program's targets apart for as long as a poll lasts, which is within
  * an RCU grace period: neither a map's entry nor an interface index is reused
@@ -37,46 +45,32 @@ static __always_inline void ixb_redirect_forget(struct bpf_redirect_info *ri)
 	ri->map_type = BPF_MAP_TYPE_UNSPEC;
 }
 
-/* Adds rxq->xdp, which has one buffer, if the port takes its length. */
-static __always_inline bool ixb_egress_add(struct ixb_rxq *rxq,
-					   struct ixb_egress *egress,
-					   struct bpf_redirect_info *ri,
-					   const struct bulk_buf *slot)
-{
-	size_t len = rxq->xdp.data_end - rxq->xdp.data;
-
-	if (unlikely(len - IXB_TX_MIN_LEN > egress->len_range))
-		return false;
-
-	ixb_batch_add(&egress->batch, slot, rxq->xdp.data, len);
-	ixb_redirect_forget(ri);
-	return true;
-}
-
-/* Redirects rxq->xdp, whose head is in @slot. Returns true if its pages have
- * left the queue.
+/* Redirects rxq->xdp, whose head is in @head and which has fragments only if
+ * @frags. Returns true if its buffers have left the queue.
  */
-static __always_inline bool ixb_rx_redirect_pages(struct ixb_rxq *rxq,
-						  struct bpf_prog *prog,
-						  struct bulk_buf *slot,
-						  bool frags)
+static __always_inline bool ixb_redirect(struct ixb_rxq *rxq,
+					 struct bpf_prog *prog,
+					 const struct bulk_buf *head, bool frags)
 {
 	struct bpf_redirect_info *ri = compat_redirect_info();
 	unsigned long key = ixb_redirect_key(ri);
-	struct ixb_egress *egress = rxq->egress;
+	struct ixb_route *route = rxq->fwd.route;
+	size_t len;
 
-	for (; !frags && egress != rxq->egress_end; egress++)
-		if (likely(egress->key == key) &&
-		    ixb_egress_add(rxq, egress, ri, slot))
-			return true;
+	for (; route != rxq->fwd.route_end; route++) {
+		if (unlikely(route->key != key))
+			continue;
 
-	/* A socket copies the frame, and returns the page before this does. */
-	if (ri->map_type == BPF_MAP_TYPE_XSKMAP && !rxq->source.arena) {
-		rxq->huge.moves++;
-		return !ixb_rx_redirect(rxq, prog, &rxq->xdp);
+		len = rxq->xdp.data_end - rxq->xdp.data;
+		if (unlikely(frags || len - IXB_TX_MIN_LEN >= route->plain_lens))
+			return ixb_redirect_routed(rxq, prog, head, route);
+
+		ixb_egress_push(route->egress, head, rxq->xdp.data, len);
+		ixb_redirect_forget(ri);
+		return true;
 	}
 
-	return ixb_rx_redirect_slow(rxq, prog, slot);
+	return ixb_redirect_unrouted(rxq, prog, head);
 }
 
 #endif

@@ -77,15 +77,15 @@ static __always_inline void ixb_rx_deliver(struct ixb_rxq *rxq,
 	napi_gro_receive(rxq->napi, skb);
 }
 
-/* For XDP_PASS, before the frame is passed on. */
-void ixb_rx_passed(struct ixb_rxq *rxq, struct xdp_buff *xdp)
+/* For XDP_PASS, before a frame that came in with @headroom is passed on. */
+void ixb_rx_passed(struct ixb_rxq *rxq, struct xdp_buff *xdp, u32 headroom)
 {
 	u32 len = rxq->chained + ixb_rx_len(rxq->frame_desc);
 
 	ixb_rx_count(rxq, IXB_RX_XDP_PASS);
 	if (ixb_rx_has_stamp(rxq, ixb_rx_status(rxq->frame_desc)))
 		len -= sizeof(rxq->stamp);
-	if (likely(!ixb_rx_headers_moved(xdp, IXB_RX_HEADROOM, len)))
+	if (likely(!ixb_rx_headers_moved(xdp, headroom, len)))
 		return;
 
 	/* The NIC may be writing to the original's cache line. */
@@ -140,83 +140,70 @@ ixb_rx_build_skb(struct ixb_rxq *rxq, void *head, u32 size, const void *origin)
  * if the frame is not to be copied.
  */
 static __always_inline void *ixb_rx_copy(struct ixb_rxq *rxq,
-					 const struct bulk_buf *slot,
 					 const void *origin)
 {
 	struct xdp_buff *xdp = &rxq->xdp;
-	bool small;
 	void *head;
 
-	/* A whole page left from a program's time would be charged double. */
-	small = xdp->data_end - xdp->data <= READ_ONCE(rxq->port->rx_copybreak);
-	if (!small && (rxq->kind != IXB_RX_HALVES || ixb_rx_is_half(slot)))
+	if (xdp->data_end - xdp->data > READ_ONCE(rxq->port->rx_copybreak))
 		return NULL;
 	if (unlikely(xdp_buff_has_frags(xdp) || xdp->data_meta < origin ||
 		     xdp->data_end > origin + SKB_WITH_OVERHEAD(rxq->skb_size)))
 		return NULL;
 
-	head = bulk_pool_copy_buf(&rxq->pool, rxq->skb_size);
+	head = bulk_pool_copy_buf(rxq->pool, rxq->skb_size);
 	if (unlikely(!head))
 		return NULL;
 
 	bulk_copy_lines(head + (xdp->data_meta - origin), xdp->data_meta,
 			xdp->data_end - xdp->data_meta);
-	u64_stats_add(&rxq->stats[IXB_RX_COPYBREAK], small);
+	ixb_rx_count(rxq, IXB_RX_COPYBREAK);
 	return head;
 }
 
-/* Lends the pages of rxq->xdp, or frees them if there is no skb. */
-static struct sk_buff *ixb_rx_whole_skb(struct ixb_rxq *rxq)
+/* Lends the buffers of rxq->xdp, unless there is no skb. */
+static __always_inline struct sk_buff *
+ixb_rx_lend_skb(struct ixb_rxq *rxq, const struct bulk_buf *head)
 {
 	struct xdp_buff *xdp = &rxq->xdp;
-	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(xdp);
-	void *head = xdp->data_hard_start;
+	void *start = xdp->data_hard_start;
+	struct skb_shared_info *sinfo;
 	struct sk_buff *skb;
-	u32 frags = 0;
 
-	/* Building the skb clears this count, but keeps the fragments. */
-	if (unlikely(xdp_buff_has_frags(xdp)))
-		frags = sinfo->nr_frags;
-
-	skb = ixb_rx_build_skb(rxq, head, PAGE_SIZE, head);
-	if (unlikely(!skb)) {
-		xdp_return_buff(xdp);
+	skb = ixb_rx_build_skb(rxq, start, xdp->frame_sz, start);
+	if (unlikely(!skb))
 		return NULL;
+
+	/* Building the skb has cleared the count, but kept the fragments. */
+	if (unlikely(rxq->nr_frags)) {
+		sinfo = xdp_get_shared_info_from_buff(xdp);
+		xdp_update_skb_frags_info(skb, rxq->nr_frags,
+					  sinfo->xdp_frags_size,
+					  rxq->nr_frags * PAGE_SIZE, xdp->flags);
 	}
 
-	if (unlikely(frags))
-		xdp_update_skb_frags_info(skb, frags, sinfo->xdp_frags_size,
-					  frags * PAGE_SIZE, xdp->flags);
-	ixb_rx_lend(rxq);
+	ixb_rx_ref(rxq, head, 1);
+	ixb_rx_lent(rxq, head);
 	return skb;
 }
 
-/* Passes rxq->xdp, whose head is in @slot: as a copy, or by lending its memory.
- * Returns true if its pages have left the queue.
+/* Passes rxq->xdp, whose head is in @head: as a copy, or by lending its memory.
+ * Returns true if its buffers have left the queue.
  */
-bool ixb_rx_pass(struct ixb_rxq *rxq, struct bulk_buf *slot)
+bool ixb_rx_pass(struct ixb_rxq *rxq, const struct bulk_buf *head)
 {
-	void *origin = slot->va + IXB_RX_SKB_SHIFT;
-	void *copy = ixb_rx_copy(rxq, slot, origin);
+	void *origin = head->va - IXGBE_SKB_PAD;
+	void *copy = ixb_rx_copy(rxq, origin);
 	struct sk_buff *skb;
-	bool left = false;
 
-	if (copy) {
-		skb = ixb_rx_build_skb(rxq, copy, rxq->skb_size, origin);
-		if (unlikely(!skb))
+	skb = copy ? ixb_rx_build_skb(rxq, copy, rxq->skb_size, origin) :
+		     ixb_rx_lend_skb(rxq, head);
+	if (unlikely(!skb)) {
+		if (copy)
 			skb_free_frag(copy);
-	} else if (ixb_rx_is_half(slot)) {
-		skb = ixb_rx_build_skb(rxq, origin, IXB_RX_HALF, origin);
-		left = skb && ixb_rx_lend_half(rxq, slot);
-	} else if (likely(ixb_rx_need_page(rxq, slot))) {
-		skb = ixb_rx_whole_skb(rxq);
-		left = true;
-	} else {
-		ixb_rx_no_skb(rxq);
 		return false;
 	}
 
-	if (likely(skb))
-		ixb_rx_deliver(rxq, skb);
-	return left;
+	ixb_rx_deliver(rxq, skb);
+	return !copy;
 }

@@ -4,37 +4,26 @@
  */
 #include "rx/rxq.h"
 
-/* On failure the buffer is still the caller's. */
-static bool ixb_stock_forward(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			      struct xdp_buff *xdp, u32 act)
-{
-	if (act == XDP_TX)
-		return ixb_rx_tx_frame(rxq, prog, xdp);
-
-	return !ixb_rx_redirect(rxq, prog, xdp);
-}
-
-/* legacy-rx leaves no room around a frame for what forwarding stores there. */
-static bool ixb_stock_lacks_room(const struct xdp_buff *xdp, u32 act)
+/* legacy-rx leaves no room around a frame for what a redirect stores there. */
+static bool ixb_stock_lacks_room(const struct xdp_buff *xdp)
 {
 	void *first = xdp->data_hard_start + sizeof(struct xdp_frame);
 
-	if (act == XDP_REDIRECT &&
-	    compat_redirect_info()->map_type == BPF_MAP_TYPE_XSKMAP)
+	if (compat_redirect_info()->map_type == BPF_MAP_TYPE_XSKMAP)
 		return false;
 
 	return xdp->data_meta < first || xdp->data_end > xdp_data_hard_end(xdp);
 }
 
-static void ixb_stock_forward_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
-				   const struct xdp_buff *xdp, u32 act)
+static void ixb_stock_redirect_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
+				    const struct xdp_buff *xdp)
 {
 	u32 meta = xdp->data - xdp->data_meta, len = xdp->data_end - xdp->data;
 	struct page *page = dev_alloc_page();
 	struct xdp_buff copy;
 
 	if (unlikely(!page)) {
-		ixb_rx_exception(rxq, prog, act);
+		ixb_rx_exception(rxq, prog, XDP_REDIRECT);
 		return;
 	}
 
@@ -43,7 +32,7 @@ static void ixb_stock_forward_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	copy.data_meta -= meta;
 	memcpy(copy.data_meta, xdp->data_meta, meta + len);
 
-	if (!ixb_stock_forward(rxq, prog, &copy, act))
+	if (ixb_rx_redirect(rxq, prog, &copy))
 		put_page(page);
 }
 
@@ -63,10 +52,12 @@ int ixb_stock_verdict(struct ixgbe_ring *ring, struct bpf_prog *prog,
 			ixb_rxd_drop_csum(desc);
 		return IXGBE_XDP_PASS;
 	case XDP_TX:
+		ixb_rx_tx_copy(rxq, prog, xdp);
+		break;
 	case XDP_REDIRECT:
-		if (ixb_stock_lacks_room(xdp, act))
-			ixb_stock_forward_copy(rxq, prog, xdp, act);
-		else if (ixb_stock_forward(rxq, prog, xdp, act))
+		if (ixb_stock_lacks_room(xdp))
+			ixb_stock_redirect_copy(rxq, prog, xdp);
+		else if (!ixb_rx_redirect(rxq, prog, xdp))
 			return IXGBE_XDP_REDIR;
 		break;
 	case XDP_DROP:
@@ -83,6 +74,12 @@ int ixb_stock_verdict(struct ixgbe_ring *ring, struct bpf_prog *prog,
 /* Ends a poll of the stock routines. */
 void ixb_stock_flush(struct ixgbe_ring *ring)
 {
-	if (ring->bulk_rx)
-		ixb_rx_flush(ring->bulk_rx);
+	struct ixb_rxq *rxq = ring->bulk_rx;
+
+	if (!rxq)
+		return;
+
+	ixb_rx_flush(rxq);
+	if (unlikely(bulk_pool_wants_trim(rxq->pool)))
+		bulk_pool_trim(rxq->pool);
 }

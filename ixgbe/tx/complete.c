@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Completion of an XDP Tx ring, by its senders and by its NAPI. */
+/* Completion of an XDP Tx ring.
+ *
+ * Senders reclaim for themselves, and nobody waits for a buffer of the driver's
+ * own. So a ring that carries only those raises no interrupt, and a timer takes
+ * the last of them back. Any other memory turns the interrupt on again.
+ */
 #include "tx/txq.h"
 
 /* Releases what the hardware has sent, and returns how much that was. */
@@ -34,4 +39,29 @@ struct ixgbe_queue_stats ixb_txq_reclaim(struct ixb_txq *txq)
 	ixb_txq_count(txq, IXB_XDP_BYTES, sent.bytes);
 	bulk_tx_release(&txq->tx, done->fence);
 	return sent;
+}
+
+void ixb_txq_set_irq(struct ixb_txq *txq, bool on)
+{
+	lockdep_assert_held(&txq->lock);
+
+	WRITE_ONCE(txq->irq, on);
+	ixb_vector_map_tx(txq->ring, on);
+}
+
+void ixb_txq_timer(struct timer_list *timer)
+{
+	struct ixb_txq *txq = container_of(timer, struct ixb_txq, timer);
+
+	spin_lock(&txq->lock);
+	if (txq->running) {
+		if (txq->irq && !txq->foreign && !txq->xsk)
+			ixb_txq_set_irq(txq, false);
+		txq->foreign = false;
+
+		ixb_txq_reclaim(txq);
+		if (txq->used)
+			mod_timer(timer, jiffies + IXB_TX_IDLE);
+	}
+	spin_unlock(&txq->lock);
 }

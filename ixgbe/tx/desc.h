@@ -66,6 +66,11 @@ static __always_inline void ixb_txd_whole(union ixgbe_adv_tx_desc *desc,
 	words[1] = cpu_to_le64(len * twice + IXB_TXD_DATA + IXGBE_TXD_CMD_EOP);
 }
 
+static inline dma_addr_t ixb_txd_addr(const union ixgbe_adv_tx_desc *desc)
+{
+	return le64_to_cpu(desc->read.buffer_addr);
+}
+
 /* For frames of one segment each. Returns their bytes. */
 static __always_inline u32 ixb_txd_write_whole(union ixgbe_adv_tx_desc *desc,
 					       const struct bulk_seg *segs,
@@ -99,38 +104,37 @@ static __always_inline void ixb_txq_put(struct ixb_txq *txq, u32 descs,
 	ixb_txq_advance(txq, descs, frames, bytes);
 }
 
-static inline dma_addr_t ixb_page_addr(const struct bulk_page *page)
-{
-	return page->buf.dma + (page->data - page->buf.va);
-}
-
-/* Queues @n of the port's own pages as a burst, under the mapping that they
- * have. They must not pass the ring's end.
+/* Queues frames of one buffer under a mapping that they have already: the
+ * buffer's own if @window is NULL, or else for as long as they are in that.
+ * Returns how many of the @n, which do not pass the ring's end, it has taken.
  */
-static inline void ixb_txq_put_own(struct ixb_txq *txq,
-				   const struct bulk_source *from,
-				   const struct bulk_page *pages, u32 n)
+static __always_inline u32 ixb_txq_put_mapped(struct ixb_txq *txq,
+					      const struct bulk_part *parts,
+					      size_t n,
+					      const struct bulk_window *window)
 {
+	struct bulk_window in = window ? *window : (struct bulk_window){};
+	struct bulk_buf *bufs = bulk_tx_bufs(&txq->tx, txq->next);
 	union ixgbe_adv_tx_desc *desc = &txq->desc[txq->next];
-	struct bulk_buf *buf;
 	size_t i = 0;
 	u32 bytes = 0;
 
-	buf = bulk_tx_retain_pages(&txq->tx, from, n, txq->next);
-	if (unlikely(bulk_dev_need_sync(bulk_tx_dev(&txq->tx))))
-		for (u32 j = 0; j < n; j++)
-			bulk_tx_sync(&txq->tx, ixb_page_addr(&pages[j]),
-				     pages[j].len);
-
 	do {
-		struct bulk_page page = pages[i];
+		struct bulk_part part = parts[i];
 
-		buf[i] = page.buf;
-		ixb_txd_whole(&desc[i], ixb_page_addr(&page), page.len);
-		bytes += page.len;
+		if (window && unlikely(!bulk_window_has(&in, part.data)))
+			break;
+
+		bufs[i] = part.buf;
+		ixb_txd_whole(&desc[i],
+			      window ? bulk_window_addr(&in, part.data) :
+				       bulk_part_addr(&part),
+			      part.len);
+		bytes += part.len;
 	} while (++i != n);
 
-	ixb_txq_advance(txq, n, n, bytes);
+	ixb_txq_advance(txq, i, i, bytes);
+	return i;
 }
 
 #endif

@@ -118,7 +118,7 @@ void ixb_tx_drain(struct ixb_port *port, unsigned long *rings)
 		ixb_tx_recover(port, rings);
 }
 
-/* Drains those of the port's rings that may hold a page of @pool. */
+/* Drains those of the port's rings that hold a buffer of @pool. */
 void ixb_tx_drain_pool(struct ixb_port *port, const struct bulk_pool *pool)
 {
 	DECLARE_BITMAP(rings, IXGBE_MAX_XDP_QS) = {};
@@ -131,7 +131,7 @@ void ixb_tx_drain_pool(struct ixb_port *port, const struct bulk_pool *pool)
 			continue;
 
 		spin_lock_bh(&txq->lock);
-		__assign_bit(i, rings, bulk_tx_may_hold(&txq->tx, pool));
+		__assign_bit(i, rings, bulk_tx_holds(&txq->tx, pool));
 		spin_unlock_bh(&txq->lock);
 	}
 	ixb_tx_drain(port, rings);

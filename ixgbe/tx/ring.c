@@ -28,6 +28,7 @@ static int ixb_txq_create(struct ixb_port *port, struct ixgbe_ring *ring)
 
 	ring->bulk_tx = txq;
 	spin_lock_init(&txq->lock);
+	timer_setup(&txq->timer, ixb_txq_timer, 0);
 	txq->count = ring->count;
 	err = bulk_tx_create(&txq->tx, &params);
 	if (err)
@@ -98,6 +99,7 @@ void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk)
 {
 	spin_lock_bh(&txq->lock);
 	txq->running = true;
+	ixb_txq_set_irq(txq, true);
 	txq->stall_deadline = 0;
 	txq->restarted = false;
 	WRITE_ONCE(txq->xsk, xsk);
@@ -110,6 +112,7 @@ void ixb_txq_stop(struct ixb_txq *txq)
 	ixb_txq_flush(txq);
 	txq->running = false;
 	spin_unlock_bh(&txq->lock);
+	timer_delete_sync(&txq->timer);
 }
 
 /* The ring has been stopped, and so has its hardware queue. */

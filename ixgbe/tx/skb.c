@@ -67,6 +67,7 @@ dma_addr_t ixb_skb_map(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first,
 {
 	struct ixb_skbq *skbq = ring->bulk_skb;
 	void *data = first->skb->data, *to;
+	struct bulk_window window;
 	enum bulk_tier tier;
 	dma_addr_t addr;
 
@@ -74,10 +75,10 @@ dma_addr_t ixb_skb_map(struct ixgbe_ring *ring, struct ixgbe_tx_buffer *first,
 		return ixb_skb_map_api(ring, data, len);
 
 	tier = bulk_tier(skbq->bdev, bulk_dev_flags(skbq->bdev),
-			 BULK_MEM_FOREIGN, len);
+			 BULK_MEM_FOREIGN, data, len, &window);
 	if (tier == BULK_TIER_DIRECT) {
 		first->tx_flags |= IXB_SKB_DIRECT;
-		return bulk_direct_addr(data);
+		return bulk_window_addr(&window, data);
 	}
 	if (tier != BULK_TIER_COPY || !len)
 		return ixb_skb_map_api(ring, data, len);

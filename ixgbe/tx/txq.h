@@ -19,10 +19,13 @@
  */
 #define IXB_TX_RS_DISTANCE	32
 
-/* A sender reclaims once this many descriptors are in use. That brings pages
- * back on the CPU that received them, and while they are still in its cache.
+/* A sender reclaims once this many descriptors are in use. That brings
+ * buffers back on the CPU that received them, while they are in its cache.
  */
 #define IXB_TX_RECLAIM	64
+
+/* How long a ring that its senders have left may keep the driver's buffers. */
+#define IXB_TX_IDLE		DIV_ROUND_UP(HZ, 100)
 
 static_assert(IXB_TX_RS_DISTANCE <= BULK_BURST);
 static_assert(IXB_TX_RECLAIM <= IXGBE_MIN_TXD);
@@ -48,6 +51,9 @@ struct ixb_rs_batch {
  * @lock: protects all that changes. Senders and NAPI both reclaim, and CPUs
  *	and a socket may share the ring, so it is always taken, once a bulk.
  * @running: frames are accepted
+ * @irq: write-backs raise an interrupt
+ * @foreign: memory whose owner waits for it has been queued since @timer ran
+ * @timer: reclaims the driver's own buffers when no sender does
  * @count: descriptors in the ring
  * @next: the descriptor to write next
  * @used: descriptors that have not been reclaimed
@@ -72,6 +78,8 @@ struct ixb_rs_batch {
 struct ixb_txq {
 	spinlock_t lock; /* see above */
 	bool running;
+	bool irq;
+	bool foreign;
 	u32 count;
 	u32 next;
 	u32 used;
@@ -84,6 +92,7 @@ struct ixb_txq {
 	struct ixgbe_ring *ring;
 	struct xsk_buff_pool *xsk;
 
+	struct timer_list timer;
 	u32 context;
 	struct bulk_tx_fence skipped;
 	u32 stall_frames;
@@ -127,14 +136,14 @@ static inline u32 ixb_tx_refuse_down(struct ixb_port *port, u32 n)
 }
 
 /* xmit.c. The caller has BHs off. */
-u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
-		  bool flush);
-u32 ixb_tx_pages(struct ixb_txq *txq, const struct bulk_source *from,
-		 struct bulk_page *pages, u32 n, bool flush);
+u32 ixb_tx_parts(struct ixb_txq *txq, const struct bulk_source *from,
+		 struct bulk_part *parts, u32 n, bool flush);
 
 /* desc.c, complete.c. The caller holds the ring's lock. */
 void ixb_txq_flush(struct ixb_txq *txq);
 struct ixgbe_queue_stats ixb_txq_reclaim(struct ixb_txq *txq);
+void ixb_txq_set_irq(struct ixb_txq *txq, bool on);
+void ixb_txq_timer(struct timer_list *timer);
 
 /* ring.c */
 void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk);
@@ -156,5 +165,13 @@ void ixb_tx_recover(struct ixb_port *port, const unsigned long *rings);
 /* skb.c */
 int ixb_skb_setup(struct ixb_port *port, struct ixgbe_ring *ring);
 void ixb_skb_free(struct ixgbe_ring *ring);
+
+/* Call with the ring's lock held, before queueing memory that is not ours. */
+static inline void ixb_txq_need_irq(struct ixb_txq *txq)
+{
+	txq->foreign = true;
+	if (unlikely(!txq->irq))
+		ixb_txq_set_irq(txq, true);
+}
 
 #endif

@@ -4,31 +4,90 @@
 
 #include "tx/desc.h"
 
-/* Queues a burst from the start of @n frames. Returns how many that took, or 0
- * and the counter for the reason in *@refusal.
+/* A bulk is an array of entries: parts if it has a source, or else xdp_frames.
+ * This queues a burst from the start of @n entries. It returns how many that
+ * took, or 0 and the counter for the reason in *@refusal.
  */
 typedef u32 (*ixb_burst_t)(struct ixb_txq *txq, const struct bulk_source *from,
-			   void *frames, u32 n, enum bulk_tx_stat *refusal);
+			   void *entries, u32 n, enum bulk_tx_stat *refusal);
 
-static __always_inline u32 ixb_burst_of_pages(struct ixb_txq *txq,
+static bool ixb_txq_bulks(const struct ixb_txq *txq)
+{
+	return bulk_dev_flags(bulk_tx_dev(&txq->tx)) & BULK_F_TX_BULK;
+}
+
+/* Queues what has just been mapped. Returns @taken, as a burst does. */
+static __always_inline u32 ixb_burst_end(struct ixb_txq *txq, u32 taken,
+					 u32 frames, bool bulk,
+					 enum bulk_tx_stat *refusal)
+{
+	if (unlikely(!taken)) {
+		*refusal = bulk_tx_refusal(&txq->tx);
+		return 0;
+	}
+
+	ixb_txq_put(txq, bulk_tx_nr_segs(&txq->tx), frames);
+	if (unlikely(!bulk))
+		ixb_txq_close(txq);
+	return taken;
+}
+
+static noinline u32 ixb_burst_of_any_parts(struct ixb_txq *txq,
+					   const struct bulk_source *from,
+					   const struct bulk_part *parts, u32 n,
+					   enum bulk_tx_stat *refusal)
+{
+	bool bulk = ixb_txq_bulks(txq);
+
+	n = bulk_tx_map_parts(&txq->tx, from, parts, bulk ? n : 1, txq->next,
+			      min(n, ixb_txq_room(txq, n)));
+	return ixb_burst_end(txq, n, bulk_tx_nr_frames(&txq->tx), bulk,
+			     refusal);
+}
+
+/* What a router sends needs no mapping, and goes straight into descriptors. */
+static __always_inline u32 ixb_burst_of_parts(struct ixb_txq *txq,
 					      const struct bulk_source *from,
-					      void *pages, u32 n,
+					      void *entries, u32 n,
 					      enum bulk_tx_stat *refusal)
 {
-	n = min(n, txq->count - txq->next);
-	n = min(n, ixb_txq_room(txq, n));
+	enum bulk_memory memory = bulk_tx_memory(&txq->tx, from->pool);
+	const struct bulk_dev *bdev = bulk_tx_dev(&txq->tx);
+	u32 flags = bulk_dev_flags(bdev), pos = txq->next, i;
+	const struct bulk_part *parts = entries;
+	struct bulk_window window = {};
+	enum bulk_tier tier;
 
+	tier = bulk_tier(bdev, flags, memory, parts->data, parts->len, &window);
+	if (unlikely(tier > BULK_TIER_DIRECT || from->odd ||
+		     !(flags & BULK_F_TX_BULK)))
+		return ixb_burst_of_any_parts(txq, from, parts, n, refusal);
+
+	n = min(n, txq->count - pos);
+	n = min(n, ixb_txq_room(txq, n));
 	if (unlikely(!n)) {
 		*refusal = BULK_TX_RING_FULL;
-	} else if (bulk_tx_retains(&txq->tx, from)) {
-		ixb_txq_put_own(txq, from, pages, n);
-	} else {
-		n = bulk_tx_map_pages(&txq->tx, from, pages, n, txq->next);
-		if (likely(n))
-			ixb_txq_put(txq, n, n);
-		else
-			*refusal = bulk_tx_refusal(&txq->tx);
+		return 0;
 	}
+
+	if (!window.size) {
+		ixb_txq_put_mapped(txq, parts, n, NULL);
+	} else {
+		i = 0;
+		do {
+			i += ixb_txq_put_mapped(txq, parts + i, n - i, &window);
+		} while (i < n &&
+			 bulk_arena_window(bdev, parts[i].data, &window));
+		n = i;
+	}
+
+	if (unlikely(bulk_dev_need_sync(bdev)) && tier == BULK_TIER_RETAINED)
+		for (i = 0; i < n; i++)
+			bulk_tx_sync(&txq->tx, ixb_txd_addr(&txq->desc[pos + i]),
+				     parts[i].len);
+
+	bulk_tx_add_bufs(&txq->tx, from, pos, n);
+	ixb_txq_count(txq, tier, n);
 	return n;
 }
 
@@ -37,32 +96,37 @@ static __always_inline u32 ixb_burst_of_frames(struct ixb_txq *txq,
 					       void *frames, u32 n,
 					       enum bulk_tx_stat *refusal)
 {
-	bool bulk = bulk_dev_flags(bulk_tx_dev(&txq->tx)) & BULK_F_TX_BULK;
+	bool bulk = ixb_txq_bulks(txq);
 
 	n = bulk ? n : 1;
 	n = bulk_tx_map_frames(&txq->tx, frames, n, txq->next,
 			       ixb_txq_room(txq, n));
-	if (unlikely(!n)) {
-		*refusal = bulk_tx_refusal(&txq->tx);
-		return 0;
-	}
-
-	ixb_txq_put(txq, bulk_tx_nr_segs(&txq->tx), n);
-	if (unlikely(!bulk))
-		ixb_txq_close(txq);
-	return n;
+	return ixb_burst_end(txq, n, n, bulk, refusal);
 }
 
-/* What is wrong with one frame stops no other. This moves the first of @n
- * frames of @size bytes behind the others.
+/* What is wrong with one frame stops no other. This moves the first frame's
+ * entries, of @size bytes each, behind the others, and returns how many those
+ * others are.
  */
-static __cold void ixb_tx_set_aside(void *frames, u32 n, size_t size)
+static __cold u32 ixb_tx_set_aside(const struct bulk_source *from,
+				   void *entries, u32 n, size_t size)
 {
-	struct bulk_page first;
+	u32 i, its = from ? bulk_frame_parts(entries) : 1;
+	struct bulk_part first;
 
-	memcpy(&first, frames, size);
-	memmove(frames, frames + size, (n - 1) * size);
-	memcpy(frames + (n - 1) * size, &first, size);
+	for (i = 0; i < its; i++) {
+		memcpy(&first, entries, size);
+		memmove(entries, entries + size, (n - 1) * size);
+		memcpy(entries + (n - 1) * size, &first, size);
+	}
+	return n - its;
+}
+
+static __cold void ixb_txq_refuse(struct ixb_txq *txq, u32 stat,
+				  const struct bulk_source *from,
+				  const void *entries, u32 n)
+{
+	ixb_txq_count(txq, stat, from ? bulk_parts_frames(entries, n) : n);
 }
 
 /* For a frame that did not fit. Returns false if nothing changed. */
@@ -79,13 +143,13 @@ static noinline bool ixb_txq_make_room(struct ixb_txq *txq)
 	return txq->used < used;
 }
 
-/* Returns how many of the @n frames, of @size bytes each, it has queued, and
- * leaves those at the start of @frames. The rest are counted, and stay the
- * caller's.
+/* Returns how many of the @n entries, of @size bytes each, it has queued, and
+ * leaves those at the start of @entries. The other frames are counted, and stay
+ * the caller's.
  */
 static __always_inline u32 ixb_tx_bulk(struct ixb_txq *txq, ixb_burst_t burst,
 				       const struct bulk_source *from,
-				       void *frames, size_t size, u32 n,
+				       void *entries, size_t size, u32 n,
 				       bool flush)
 {
 	enum bulk_tx_stat refusal = BULK_TX_RING_FULL;
@@ -94,23 +158,27 @@ static __always_inline u32 ixb_tx_bulk(struct ixb_txq *txq, ixb_burst_t burst,
 	spin_lock(&txq->lock);
 	ixb_txq_count(txq, IXB_XDP_BULKS, !!n);
 	if (!ixb_txq_can_send(txq)) {
-		ixb_txq_count(txq, IXB_XDP_NO_LINK, n);
+		ixb_txq_refuse(txq, IXB_XDP_NO_LINK, from, entries, n);
 		n = 0;
+	} else if (!from) {
+		ixb_txq_need_irq(txq);
+	} else if (!timer_pending(&txq->timer)) {
+		mod_timer(&txq->timer, jiffies + IXB_TX_IDLE);
 	}
 	if (n && txq->used + n >= IXB_TX_RECLAIM)
 		ixb_txq_reclaim(txq);
 
 	while (sent < n) {
-		void *next = frames + sent * size;
+		void *next = entries + sent * size;
 		u32 taken = burst(txq, from, next, n - sent, &refusal);
 
 		if (likely(taken)) {
 			sent += taken;
 		} else if (refusal != BULK_TX_RING_FULL) {
 			ixb_txq_count(txq, refusal, 1);
-			ixb_tx_set_aside(next, n-- - sent, size);
+			n = sent + ixb_tx_set_aside(from, next, n - sent, size);
 		} else if (!ixb_txq_make_room(txq)) {
-			ixb_txq_count(txq, BULK_TX_RING_FULL, n - sent);
+			ixb_txq_refuse(txq, refusal, from, next, n - sent);
 			break;
 		}
 	}
@@ -123,19 +191,12 @@ static __always_inline u32 ixb_tx_bulk(struct ixb_txq *txq, ixb_burst_t burst,
 	return sent;
 }
 
-/* For pages of any port's Rx queue. */
-u32 ixb_tx_pages(struct ixb_txq *txq, const struct bulk_source *from,
-		 struct bulk_page *pages, u32 n, bool flush)
+/* For buffers of any port's Rx queue. */
+u32 ixb_tx_parts(struct ixb_txq *txq, const struct bulk_source *from,
+		 struct bulk_part *parts, u32 n, bool flush)
 {
-	return ixb_tx_bulk(txq, ixb_burst_of_pages, from, pages, sizeof(*pages),
+	return ixb_tx_bulk(txq, ixb_burst_of_parts, from, parts, sizeof(*parts),
 			   n, flush);
-}
-
-u32 ixb_tx_frames(struct ixb_txq *txq, struct xdp_frame **frames, u32 n,
-		  bool flush)
-{
-	return ixb_tx_bulk(txq, ixb_burst_of_frames, NULL, frames,
-			   sizeof(*frames), n, flush);
 }
 
 static noinline int ixb_xdp_xmit_no_ring(struct ixb_port *port, int n,
@@ -161,7 +222,8 @@ int ixb_xdp_xmit(struct net_device *netdev, int n, struct xdp_frame **frames,
 		return -EINVAL;
 
 	if (likely(txq))
-		sent = ixb_tx_frames(txq, frames, n, flags & XDP_XMIT_FLUSH);
+		sent = ixb_tx_bulk(txq, ixb_burst_of_frames, NULL, frames,
+				   sizeof(*frames), n, flags & XDP_XMIT_FLUSH);
 	else
 		sent = ixb_xdp_xmit_no_ring(port, n, frames, flags);
 

@@ -5,67 +5,61 @@
  * but keeps the table of them in the first, and a program's helpers trust that
  * table. The socket's owner could then write anywhere in the kernel.
  */
-#include "rx/redirect.h"
 #include "xsk/xsk.h"
 
-#define IXB_FRAG_ROOM	(SKB_WITH_OVERHEAD(PAGE_SIZE) - IXB_RX_HEADROOM)
+#define IXB_PAGE_ROOM	(SKB_WITH_OVERHEAD(PAGE_SIZE) - IXB_RX_HEADROOM)
 
-static bool ixb_copy_begin(struct ixb_rxq *rxq, struct bulk_buf *head,
-			   u32 headroom)
+/**
+ * struct ixb_reader - a position in a frame that is in the ring
+ * @desc: the descriptor
+ * @offset: bytes of its buffer that have been read
+ */
+struct ixb_reader {
+	u32 desc;
+	u32 offset;
+};
+
+/* Takes a page for the next @len bytes. Returns false for want of memory. */
+static bool ixb_copy_page(struct ixb_rxq *rxq, struct ixb_reader *at,
+			  struct bulk_buf *buf, u32 len)
 {
-	if (!bulk_pool_alloc(&rxq->pool, head, IXB_RX_GFP))
+	u32 n, left;
+
+	if (!bulk_pool_alloc(rxq->pool, buf, IXB_RX_GFP))
 		return false;
 
-	xdp_prepare_buff(&rxq->xdp, head->va, headroom, 0, true);
+	for (void *to = buf->va; len; to += n, len -= n) {
+		left = ixb_rx_len(&rxq->desc[at->desc]) - at->offset;
+		n = min(len, left);
+		memcpy(to, ixb_rx_data(rxq, at->desc) + at->offset, n);
+		at->offset += n;
+		if (n == left)
+			*at = (struct ixb_reader){
+				bulk_ring_add(at->desc, 1, rxq->count)
+			};
+	}
 	return true;
 }
 
-/* Returns the last fragment if that has room, or else a new one or NULL. */
-static skb_frag_t *ixb_copy_frag(struct ixb_rxq *rxq,
-				 struct skb_shared_info *sinfo)
+/* Returns false, and keeps no page, for want of memory. */
+static bool ixb_copy_frame(struct ixb_rxq *rxq, struct bulk_buf *head, u32 len)
 {
-	struct bulk_buf buf;
-	struct page *page;
+	struct ixb_reader at = { rxq->next };
+	u32 n = min_t(u32, len, IXB_PAGE_ROOM);
+	struct bulk_buf frag;
 
-	if (!xdp_buff_has_frags(&rxq->xdp)) {
-		xdp_buff_set_frags_flag(&rxq->xdp);
-		sinfo->nr_frags = 0;
-		sinfo->xdp_frags_size = 0;
-	}
-	if (sinfo->xdp_frags_size < sinfo->nr_frags * IXB_FRAG_ROOM)
-		return &sinfo->frags[sinfo->nr_frags - 1];
+	if (!ixb_copy_page(rxq, &at, head, n))
+		return false;
 
-	if (sinfo->nr_frags == MAX_SKB_FRAGS ||
-	    !bulk_pool_alloc(&rxq->pool, &buf, IXB_RX_GFP))
-		return NULL;
-
-	page = virt_to_page(buf.va);
-	if (page_is_pfmemalloc(page))
-		xdp_buff_set_frag_pfmemalloc(&rxq->xdp);
-	skb_frag_fill_page_desc(&sinfo->frags[sinfo->nr_frags], page,
-				IXB_RX_HEADROOM, 0);
-	return &sinfo->frags[sinfo->nr_frags++];
-}
-
-static bool ixb_copy_append(struct ixb_rxq *rxq, const void *data, u32 len)
-{
-	struct xdp_buff *xdp = &rxq->xdp;
-	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(xdp);
-	u32 n = min_t(u32, len, xdp_data_hard_end(xdp) - xdp->data_end);
-
-	memcpy(xdp->data_end, data, n);
-	xdp->data_end += n;
-
-	for (data += n, len -= n; len; data += n, len -= n) {
-		skb_frag_t *frag = ixb_copy_frag(rxq, sinfo);
-
-		if (!frag)
+	ixb_rx_prepare(rxq, head, IXB_RX_HEADROOM, n);
+	for (len -= n; len; len -= n) {
+		n = min_t(u32, len, IXB_PAGE_ROOM);
+		if (!ixb_copy_page(rxq, &at, &frag, n)) {
+			ixb_frags_end(rxq, false);
+			ixb_rx_release(rxq, head);
 			return false;
-
-		n = min_t(u32, len, IXB_FRAG_ROOM - skb_frag_size(frag));
-		memcpy(skb_frag_address(frag) + skb_frag_size(frag), data, n);
-		skb_frag_size_add(frag, n);
-		sinfo->xdp_frags_size += n;
+		}
+		ixb_frags_add(rxq, &frag, n);
 	}
 	return true;
 }
@@ -76,34 +70,19 @@ static bool ixb_copy_append(struct ixb_rxq *rxq, const void *data, u32 len)
 void ixb_xsk_copy_and_run(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 len,
 			  u32 *descs)
 {
+	u32 pages = !prog || prog->aux->xdp_has_frags ? 1 + IXB_RX_FRAGS : 1;
 	struct bulk_buf head;
-	u32 n, i = rxq->next;
-	bool whole = true;
 
-	if (len > IXB_FRAG_ROOM && prog && !prog->aux->xdp_has_frags) {
-		ixb_rx_count(rxq, IXB_RX_TOO_LONG);
-		return;
-	}
-	if (!ixb_copy_begin(rxq, &head, IXB_RX_HEADROOM)) {
-		ixb_rx_no_skb(rxq);
-		return;
-	}
-
-	for (; len && whole; len -= n, i = bulk_ring_add(i, 1, rxq->count)) {
-		n = min(len, ixb_rx_len(&rxq->desc[i]));
-		whole = ixb_copy_append(rxq, ixb_rx_data(rxq, i), n);
-	}
+	if (len > pages * IXB_PAGE_ROOM)
+		return ixb_rx_count(rxq, IXB_RX_TOO_LONG);
+	if (!ixb_copy_frame(rxq, &head, len))
+		return ixb_rx_no_skb(rxq);
 
 	/* These may be the only chunks that the socket can get the frame in. */
 	ixb_xsk_release(rxq, *descs);
 	*descs = 0;
 
 	ixb_rx_count(rxq, IXB_RX_XSK_COPIED);
-	if (whole) {
-		ixb_rx_act_on_copy(rxq, prog, &head,
-				   ixb_xsk_act(prog, &rxq->xdp));
-	} else {
-		ixb_rx_no_skb(rxq);
-		ixb_rx_discard(rxq, &head);
-	}
+	if (!ixb_rx_frame(rxq, prog, &head))
+		ixb_rx_release(rxq, &head);
 }

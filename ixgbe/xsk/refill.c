@@ -113,8 +113,8 @@ static noinline void ixb_xsk_arm_pages(struct ixb_rxq *rxq)
 		u32 tail = ixb_rx_tail(rxq);
 		struct bulk_buf *slot = &rxq->bufs[tail];
 
-		if (!slot->va &&
-		    !bulk_pool_alloc(&rxq->pool, slot, IXB_RX_GFP)) {
+		if (!slot->dma &&
+		    !bulk_pool_alloc(rxq->pool, slot, IXB_RX_GFP)) {
 			ixb_rx_count(rxq, IXB_RX_NO_PAGE);
 			break;
 		}

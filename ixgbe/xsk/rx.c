@@ -16,11 +16,10 @@ static __always_inline int ixb_xsk_verdict(struct ixb_rxq *rxq,
 	} else if (act == XDP_DROP) {
 		ixb_rx_count(rxq, IXB_RX_XDP_DROP);
 	} else if (act == XDP_TX) {
-		if (ixb_rx_tx_frame(rxq, prog, xdp))
-			return 0;
+		ixb_rx_tx_copy(rxq, prog, xdp);
 	} else if (act == XDP_PASS) {
 		if (prog)
-			ixb_rx_passed(rxq, xdp);
+			ixb_rx_passed(rxq, xdp, IXB_RX_HEADROOM);
 		ixb_rx_pass_copy(rxq, xdp);
 	} else {
 		ixb_rx_exception(rxq, prog, act);
@@ -111,7 +110,7 @@ static noinline u32 ixb_xsk_one(struct ixb_rxq *rxq, struct bpf_prog *prog,
 
 	rxq->bytes += len;
 	status = ixb_rx_status(rxq->frame_desc);
-	if (ixb_rx_is_bad(rxq, status) || len < ETH_HLEN) {
+	if (ixb_rx_is_bad(rxq, status, len)) {
 		ixb_rx_count(rxq, IXB_RX_BAD_FRAME);
 	} else if (descs > ixb_xsk_max_segs(rxq->xsk)) {
 		ixb_rx_count(rxq, IXB_RX_TOO_LONG);
@@ -159,7 +158,7 @@ int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget)
 			blocked = wakes_us && ixb_xsk_wait_for_room(rxq);
 		}
 	}
-	if (!full && rxq->redirected)
+	if (!full && rxq->fwd.by_core)
 		rxq->wait.room = 0;
 	ixb_rx_end(rxq, done);
 

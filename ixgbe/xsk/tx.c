@@ -223,6 +223,8 @@ bool ixb_txq_send_xsk(struct ixb_txq *txq)
 
 	lockdep_assert_held(&txq->lock);
 
+	ixb_txq_need_irq(txq);
+
 	/* A frame added after this is announced; one added before is seen. */
 	if (xsk_uses_need_wakeup(txq->xsk))
 		xsk_set_tx_need_wakeup(txq->xsk);

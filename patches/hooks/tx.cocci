@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The XDP Tx rings, and the choice of the stack's Tx queue.
+// The XDP Tx rings, the watchdog, and the choice of the stack's Tx queue.
 //
 // seam: ixgbe_main.c 1 ixb_tx_setup(
 // seam: ixgbe_main.c 1 ixb_tx_free(
@@ -7,6 +7,7 @@
 // seam: ixgbe_main.c 1 ixb_tx_purge(
 // seam: ixgbe_main.c 1 ixb_tx_poll(
 // seam: ixgbe_main.c 1 ixb_tx_watchdog(
+// seam: ixgbe_main.c 1 ixb_follow_irqs(
 // seam: ixgbe_main.c 1 ixb_xdp_xmit
 // seam: ixgbe_main.c 1 compat_read_tc_txq( if netdev_tc_txq
 
@@ -63,6 +64,7 @@ expression vector, ring, budget;
 expression adapter;
 @@
 +ixb_tx_watchdog(adapter);
++ixb_follow_irqs(adapter);
  ixgbe_check_hang_subtask(adapter);
 
 @@

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where a pool gets buffers when none of its own is ready. */
+#include <bulk/pool.h>
+
+/* Should the queue keep @page? If not, the next trim looks for more such. */
+static bool bulk_pool_check_page(struct bulk_pool *pool, struct page *page)
+{
+	if (likely(page_to_nid(page) == pool->nid && !page_is_pfmemalloc(page)))
+		return true;
+
+	pool->misfits = true;
+	return false;
+}
+
+/**
+ * bulk_pool_alloc_page - take a buffer from page_pool
+ * @pool: the pool
+ * @buf: gets the buffer
+ * @gfp: for a new page
+ *
+ * Return: false, with @buf as it was, for want of memory.
+ */
+bool bulk_pool_alloc_page(struct bulk_pool *pool, struct bulk_buf *buf,
+			  gfp_t gfp)
+{
+	u32 size = pool->shape.size, bufs = size < PAGE_SIZE ? 2 : 1;
+	struct page *page;
+
+	if (pool->other_half.dma) {
+		*buf = pool->other_half;
+		pool->other_half.dma = 0;
+		return true;
+	}
+
+	page = page_pool_alloc_pages(pool->pp, gfp | __GFP_NOWARN);
+	if (unlikely(!page))
+		return false;
+
+	bulk_pool_check_page(pool, page);
+	page_pool_fragment_page(page, bufs);
+	refcount_add(bufs, &pool->refs);
+
+	buf->va = page_address(page) + pool->shape.headroom;
+	buf->dma = page_pool_get_dma_addr(page) + pool->shape.headroom;
+	if (bufs > 1)
+		pool->other_half = (struct bulk_buf){
+			buf->va + size, buf->dma + size
+		};
+	return true;
+}
+
+/**
+ * bulk_pool_exchange - replace a buffer if the pool has a better one
+ * @pool: a pool that bulk_pool_has_suspects()
+ * @buf: a buffer that the device does not have
+ * @gfp: for a new page
+ *
+ * A buffer that stays in its slot from lap to lap would never leave otherwise.
+ *
+ * Return: true if @buf has changed.
+ */
+bool bulk_pool_exchange(struct bulk_pool *pool, struct bulk_buf *buf, gfp_t gfp)
+{
+	struct bulk_buf old = *buf;
+
+	if (pool->arena_bufs) {
+		if (bulk_arena_find(old.va) ||
+		    !bulk_cache_pop(&pool->cache, buf))
+			return false;
+
+		bulk_pool_release(pool, &old, 1);
+		return true;
+	}
+
+	pool->suspects--;
+	if (bulk_pool_check_page(pool, virt_to_page(old.va)) ||
+	    !bulk_pool_alloc(pool, buf, gfp))
+		return false;
+
+	bulk_pool_free(pool, &old);
+	return true;
+}
+
+/**
+ * bulk_pool_end_a_loan - stop waiting for the oldest loan of page_pool's
+ * @pool: a pool with more loans than its arenas have buffers
+ *
+ * Nothing can take the place of an arena's buffer, so that is always awaited.
+ */
+void bulk_pool_end_a_loan(struct bulk_pool *pool)
+{
+	struct bulk_buf buf = bulk_loans_pop(&pool->loans);
+
+	while (pool->arena_bufs && bulk_arena_find(buf.va)) {
+		bulk_loans_push(&pool->loans, buf);
+		buf = bulk_loans_pop(&pool->loans);
+	}
+	bulk_pool_release(pool, &buf, 1);
+}
+
+/**
+ * bulk_pool_copy_page - start on another page for bulk_pool_copy_buf()
+ * @pool: the pool
+ * @size: of a buffer: a page, or half of one
+ *
+ * The buffers of napi_alloc_frag() would do, but each of those that a socket
+ * holds pins 32 KB.
+ *
+ * Return: the page's first buffer, or NULL.
+ */
+void *bulk_pool_copy_page(struct bulk_pool *pool, u32 size)
+{
+	struct bulk_loans *copies = &pool->copies;
+	bool halves = size < PAGE_SIZE;
+	struct bulk_buf buf = {};
+	struct page *page;
+
+	if (likely(bulk_loans_take(copies, &buf))) {
+		page = virt_to_page(buf.va);
+	} else {
+		page = dev_alloc_page();
+		if (unlikely(!page))
+			return NULL;
+
+		buf.va = page_address(page);
+		if (bulk_loans_count(copies) > copies->mask)
+			skb_free_frag(bulk_loans_pop(copies).va);
+	}
+
+	page_ref_add(page, halves ? 2 : 1);
+	if (likely(!page_is_pfmemalloc(page)))
+		bulk_loans_push(copies, buf);
+	else
+		put_page(page);
+
+	if (halves)
+		pool->copy_half = buf.va + size;
+	return buf.va;
+}
