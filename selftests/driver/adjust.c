@@ -7,12 +7,15 @@
 
 #define HARDWARE_MIN	17
 #define HEAD_GROWTH	200
+/* At most so much of a buffer's two ends is the kernel's. */
+#define XDP_FRAME_SIZE	40
+#define SHARED_INFO	320
 
 /* Send one frame through an action that moves its ends, and check it. */
 static void exchange(struct path *path, int len, int head, int tail)
 {
-	__u8 room[HEAD_GROWTH + FRAME_MAX] = {}, got[FRAME_MAX];
-	__u8 *sent = room + HEAD_GROWTH, *want = sent + head;
+	__u8 room[XDP_PACKET_HEADROOM + FRAME_MAX] = {}, got[FRAME_MAX];
+	__u8 *sent = room + XDP_PACKET_HEADROOM, *want = sent + head;
 	int want_len = len - head + tail, got_len;
 	struct action *bss = path->prog->bss;
 
@@ -42,14 +45,65 @@ static void exchange(struct path *path, int len, int head, int tail)
 	frame_compare(got, got_len, want, want_len);
 }
 
+static void check_refused(struct path *path, int len, int head, int tail)
+{
+	struct action *bss = path->prog->bss;
+	__u8 frame[FRAME_MAX];
+
+	context("%d bytes, head moved by %d, tail by %d", len, head, tail);
+	bss->head = head;
+	bss->tail = tail;
+	frame_build(frame, len, 0, 0, 0);
+	send_frame(path->stream->from, frame, len);
+	WAIT_EQ(LIVE(bss->helper_failed), 1);
+	bss->helper_failed = 0;
+}
+
+static const struct layout {
+	const char *name;
+	struct env env;
+	bool rx_all;
+	int headroom, size;
+} layouts[] = {
+	{ "default", {}, false, 192, 2048 },
+	{ "whole_pages", { .flags_on = "xdp-whole-pages" }, false, 256, 4096 },
+	{ "mtu_1501", { .mtu = ETH_DATA_LEN + 1 }, false, 256, 4096 },
+	{ "rx_all", {}, true, 256, 4096 },
+};
+
+/* By default a program has the room that stock gives it, to the byte. */
+static void room(long index)
+{
+	const struct layout *layout = &layouts[index];
+	int longest = layout->size - layout->headroom - SHARED_INFO;
+	struct path *path;
+
+	env_setup(layout->env);
+	if (layout->rx_all) {
+		feature_override(&netif, "rx-all", true);
+		env_settle();
+	}
+	path = path_open(PATH_PASS);
+	/* Once in each half of a page */
+	for (int i = 0; i < 2; i++) {
+		exchange(path, 1300, XDP_FRAME_SIZE - layout->headroom, 0);
+		check_refused(path, 1300, XDP_FRAME_SIZE - 9 - layout->headroom,
+			      0);
+		exchange(path, 1300, 0, longest - 1300);
+		check_refused(path, 1300, 0, longest - 1300 + 1);
+		exchange(path, FRAME_MIN, 0, longest - FRAME_MIN);
+	}
+}
+
 static void headroom(long kind)
 {
+	const int most = layouts->headroom - XDP_FRAME_SIZE;
 	struct path *path;
 
 	ENV();
 	path = path_open(kind);
-	exchange(path, FRAME_MIN, -HEAD_GROWTH, 0);
-	exchange(path, 1300, -HEAD_GROWTH, 0);
+	exchange(path, FRAME_MIN, -most, 0);
+	exchange(path, 1300, -most, 0);
 	exchange(path, 1300, -1, 0);
 }
 
@@ -243,9 +297,8 @@ static void across_buffers(long kind)
 /* The last buffer can grow up to its shared info, and not a byte further. */
 static void tail_limit(long buffers)
 {
-	int page_room = getpagesize() - XDP_PACKET_HEADROOM - 320;
+	int page_room = getpagesize() - XDP_PACKET_HEADROOM - SHARED_INFO;
 	int len = buffers * RX_BUFFER, most = page_room - RX_BUFFER;
-	__u8 frame[FRAME_MAX];
 	struct path *path;
 
 	ENV(.mtu = JUMBO_MTU);
@@ -253,10 +306,7 @@ static void tail_limit(long buffers)
 	exchange(path, len, 0, most);
 
 	/* A fragment has no shared info of its own, but it has an end. */
-	path->prog->bss->tail = buffers == 1 ? most + 1 : most + 320 + 1;
-	frame_build(frame, len, 0, 0, 0);
-	send_frame(path->stream->from, frame, len);
-	WAIT_EQ(LIVE(path->prog->bss->helper_failed), 1);
+	check_refused(path, len, 0, most + 1 + (buffers > 1 ? SHARED_INFO : 0));
 }
 
 int main(int argc, char **argv)
@@ -271,6 +321,8 @@ int main(int argc, char **argv)
 		ktap_add(headroom, kinds[i], "headroom_%s", name);
 		ktap_add(one_buffer, kinds[i], "one_buffer_%s", name);
 	}
+	for (unsigned int i = 0; i < ARRAY_SIZE(layouts); i++)
+		ktap_add(room, i, "room_%s", layouts[i].name);
 	ktap_add(runts, PATH_XDP_TX, "runts_xdp_tx");
 	ktap_add(runts, PATH_OTHER_PORT, "runts_other_port");
 	ktap_add(runts, PATH_VETH, "runts_veth");

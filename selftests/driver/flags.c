@@ -10,25 +10,35 @@ static const char * const live_flags[] = {
 	"xdp-recycle", "xdp-redirect-bulk",
 };
 
+/* These give the queues new memory, and still keep the link and the frames. */
+static const char * const memory_flags[] = {
+	"dma-huge", "dma-share-cards", "xdp-whole-pages",
+};
+
 static const char *tunable_name(int id)
 {
 	return id == ETHTOOL_RX_COPYBREAK ? "rx_copybreak" : "tx_copybreak";
 }
 
-static void one_at_a_time(long unused)
+static void flip_each(const char * const *names, bool is_on)
 {
-	__u32 all;
+	__u32 all = flags_get(&netif);
 
-	ENV();
-	all = flags_get(&netif);
-	for (const char * const *name = bulk_flags; *name; name++) {
-		context("%s", *name);
-		flag_set(&netif, *name, false);
-		CHECK_EQ(flags_get(&netif), all & ~flag_bit(&netif, *name));
-		CHECK(flag_get(&peer, *name));
-		flag_set(&netif, *name, true);
+	for (; *names; names++) {
+		context("%s", *names);
+		flag_set(&netif, *names, !is_on);
+		CHECK_EQ(flags_get(&netif), all ^ flag_bit(&netif, *names));
+		CHECK_EQ(flag_get(&peer, *names), is_on);
+		flag_set(&netif, *names, is_on);
 		CHECK_EQ(flags_get(&netif), all);
 	}
+}
+
+static void one_at_a_time(long unused)
+{
+	ENV();
+	flip_each(bulk_flags, true);
+	flip_each(opt_in_flags, false);
 }
 
 /* Frames of all sizes, in bulks, that are on a Tx ring most of the time */
@@ -42,8 +52,9 @@ static struct stream *start_bidir(enum stream_loss loss)
 	return path->stream;
 }
 
-static void live_flag(long index)
+static void live_flag(long arg)
 {
+	const char *name = (const char *)arg;
 	struct restart_marks marks;
 	struct stream *stream;
 
@@ -51,8 +62,8 @@ static void live_flag(long index)
 	stream = start_bidir(LOSSLESS);
 	marks = restart_marks(&netif);
 	for (int i = 0; i < 8; i++) {
-		flag_set(&netif, live_flags[index], i % 2);
-		flag_set(&peer, live_flags[index], i % 2);
+		flag_set(&netif, name, i % 2);
+		flag_set(&peer, name, i % 2);
 		stream_progress(stream, 32);
 	}
 	stream_stop(stream);
@@ -338,7 +349,11 @@ int main(int argc, char **argv)
 	static const int ids[] = { ETHTOOL_RX_COPYBREAK, ETHTOOL_TX_COPYBREAK };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(live_flags); i++)
-		ktap_add(live_flag, i, "live_%s", live_flags[i]);
+		ktap_add(live_flag, (long)live_flags[i], "live_%s",
+			 live_flags[i]);
+	for (unsigned int i = 0; i < ARRAY_SIZE(memory_flags); i++)
+		ktap_add(live_flag, (long)memory_flags[i], "live_%s",
+			 memory_flags[i]);
 	ktap_add(every_combination, 0, "live_every_combination");
 	for (unsigned int i = 0; i < ARRAY_SIZE(ids); i++) {
 		const char *name = tunable_name(ids[i]);

@@ -1,24 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rx memory in 2 MB mappings, and its mapping for the port it is sent on. */
+/* Rx memory in 2 MB chunks, and its mapping for the port it is sent on. */
+#include "lib/fragment.h"
+#include "lib/ledger.h"
 #include "lib/path.h"
+#include "lib/unread.h"
 #include "lib/xsk.h"
 
 #define RING		512
-/* Enough for a queue to ask for an arena, and for its ring to turn */
-#define SPELL		(12 * RING)
+/* Every buffer of a chunk is used more than once. */
+#define LAPS		(5 * RING)
+#define ROUND		200
+#define WHOLE_PAGES	"xdp-whole-pages"
+#define SHARE_CARDS	"dma-share-cards"
 
 static void open_env(struct env env)
 {
-	env.model = true;
-	env_setup(env);
+	env.queues = 1;
+	ledger_env_setup(env);
 	if (dma_mode_of(&netif) != DMA_IOMMU)
 		skip("needs an IOMMU that translates");
-	/* A queue that had to leave its arena waits before it asks again. */
-	env_check_leaks();
-	env_setup(env);
 }
 
-/* Returns how many of @count frames were received into an arena. */
+static long long chunk_mappings(void)
+{
+	return pages_traced().iommu_chunks;
+}
+
+/* All frames take one queue. */
+static struct path *open_path(enum path_kind kind)
+{
+	struct path *path = path_open(kind);
+
+	path->stream->flows = 1;
+	return path;
+}
+
+/* Returns how many of @count frames were received into a chunk. */
 static long long drop(struct path *path, unsigned int count)
 {
 	struct counters *before = counters_read(path->ingress);
@@ -34,16 +51,6 @@ static long long drop(struct path *path, unsigned int count)
 	return huge;
 }
 
-static struct path *open_in_arena(enum path_kind kind)
-{
-	struct path *path = path_open(kind);
-
-	path->stream->flows = 1;
-	rss_steer(path->ingress, 0);
-	WAIT_FOR(drop(path, SPELL) == SPELL);
-	return path;
-}
-
 /* Forwards in bursts, which a Tx ring has completed before the next comes. */
 static struct counters *forward(struct path *path, unsigned int rounds)
 {
@@ -52,105 +59,182 @@ static struct counters *forward(struct path *path, unsigned int rounds)
 	path_into_sink(path);
 	for (unsigned int i = 1; i <= rounds; i++) {
 		path_flood(path, (struct model_source){
-			.count = 200, .len = FRAME_MIN,
+			.count = ROUND, .len = FRAME_MIN,
 			.len_max = ETH_FRAME_LEN, .sizes = MODEL_SIZES_MIXED,
 		});
-		path_check_sink(before, 200 * i);
+		path_check_sink(before, ROUND * i);
 	}
 	return before;
 }
 
-static bool may_share(void)
+/* Their PCI addresses then differ only in the function. */
+static bool one_card(void)
 {
-	char type[16];
+	return !strncmp(netif.pci, peer.pci, strlen(peer.pci) - 1);
+}
 
-	must_succeed(file_try_read(type, sizeof(type),
-				   "/sys/bus/pci/devices/%s/iommu_group/type",
-				   netif.pci), "read the IOMMU's mode");
-	return !strcmp(type, "DMA-FQ") ||
-	       !strncmp(netif.pci, peer.pci, strlen(peer.pci) - 1);
+static void check_forwarding(struct path *path, unsigned int rounds,
+			     bool retained)
+{
+	struct counters *in = counters_read(path->ingress), *out;
+	long long pages = pages_traced().pages_taken;
+
+	env_tx_lag(&netif, 1000);
+	out = forward(path, rounds);
+	WAIT_EQ(moved(in, "rx_huge"), rounds * ROUND);
+	CHECK_EQ(moved(out, "tx_xdp_packets"), rounds * ROUND);
+	CHECK_EQ(moved(out, "tx_xdp_retained"), retained ? rounds * ROUND : 0);
+	CHECK_EQ(pages_traced().pages_taken, pages);
 }
 
 static void forwards(long kind)
 {
-	struct page_counts start, end;
-	struct counters *in, *out;
-	struct path *path;
 	bool retained;
+	long long mappings;
+	struct path *path;
 
 	open_env((struct env){});
-	retained = kind != PATH_OTHER_PORT || may_share();
-	path = open_in_arena(kind);
-	env_tx_lag(&netif, 1000);
-	in = counters_read(path->ingress);
-	start = pages_traced();
-	out = forward(path, 10);
-	end = pages_traced();
-
-	CHECK_EQ(moved(in, "rx_huge"), 2000);
-	CHECK_EQ(moved(out, "tx_xdp_packets"), 2000);
-	CHECK_EQ(moved(out, "tx_xdp_retained"), retained ? 2000 : 0);
-	CHECK_EQ(end.pages_taken, start.pages_taken);
-	CHECK_EQ(end.iommu_chunks - start.iommu_chunks,
+	retained = kind != PATH_OTHER_PORT || one_card();
+	path = open_path(kind);
+	mappings = chunk_mappings();
+	check_forwarding(path, 10, retained);
+	CHECK_EQ(chunk_mappings() - mappings,
 		 kind == PATH_OTHER_PORT && retained);
+	/* A port sends its own buffers by the mapping that it receives by. */
+	if (kind != PATH_OTHER_PORT)
+		CHECK_EQ(model_try_write(model_of(&netif)), MODEL_ACCESS_WRITE);
 }
 
-/* The pages that the arena has replaced are freed, and so is the arena. */
-static void memory(long unused)
+/* $PEER receives. Only its flag lets another card see, not write, a chunk. */
+static void sharing(long unused)
 {
-	struct page_counts start;
+	long long mappings;
 	struct path *path;
 
 	open_env((struct env){});
-	start = pages_traced();
-	path = open_in_arena(PATH_XDP_TX);
-	CHECK_EQ(pages_traced().iommu_chunks, start.iommu_chunks + 1);
-	WAIT_FOR(pages_traced().pages_held <= start.pages_held - RING * 7 / 8);
+	path = open_path(PATH_OTHER_PORT);
+	mappings = chunk_mappings();
 
-	flag_set(&netif, "dma-huge", false);
-	WAIT_FOR(!drop(path, SPELL));
-	CHECK_EQ(pages_traced().iommu_chunks, start.iommu_chunks);
-	CHECK_EQ(drop(path, SPELL), 0);
+	context("the flag is on for the sending port");
+	flag_set(&netif, SHARE_CARDS, true);
+	check_forwarding(path, 2, one_card());
+	CHECK_EQ(chunk_mappings() - mappings, one_card());
+	flag_set(&netif, SHARE_CARDS, false);
+
+	context("the flag is on for the receiving port");
+	flag_set(&peer, SHARE_CARDS, true);
+	check_forwarding(path, 2, true);
+	WAIT_FOR(chunk_mappings() - mappings == 1);
+	CHECK_EQ(model_try_write(model_of(&netif)), MODEL_ACCESS_READ);
+
+	context("the flag is off again");
+	flag_set(&peer, SHARE_CARDS, false);
+	if (!one_card())
+		WAIT_FOR(chunk_mappings() == mappings);
+	check_forwarding(path, 2, one_card());
+	WAIT_FOR(chunk_mappings() - mappings == one_card());
 }
 
 static void long_ring(long unused)
 {
-	struct counters *before;
-	struct path *path;
-
-	open_env((struct env){ .ring = 2048 });
+	open_env((struct env){ .ring = 2048, .flags_on = SHARE_CARDS });
 	rings_set(&peer, 2048, 2048);
 	env_settle();
-	path = open_in_arena(PATH_OTHER_PORT);
-	env_tx_lag(&netif, 1000);
-	before = forward(path, 24);
-	CHECK_EQ(moved(before, "tx_xdp_retained"), may_share() ? 4800 : 0);
+	check_forwarding(open_path(PATH_OTHER_PORT), 24, true);
 }
 
-static void odd_ring(long unused)
+/* A short ring gets no chunk, as that would take more memory than stock. */
+static void ring_sizes(long unused)
 {
-	struct counters *before;
-	struct path *path;
-
-	open_env((struct env){ .ring = 256 });
-	path = path_open(PATH_XDP_TX);
-	before = counters_read(&netif);
-	WAIT_FOR(drop(path, SPELL) || moved(before, "rx_no_huge"));
-	CHECK_EQ(moved(before, "rx_huge"), 0);
-	stream_run(path->stream, RING);
-}
-
-/* The arena has no page to spare, so each that was sent must be used again. */
-static void few_forwarded(long unused)
-{
+	static const struct {
+		unsigned int ring, chunks;
+	} sizes[] = { { 408, 0 }, { 416, 1 }, { 2048, 4 }, { 64, 0 } };
+	long long others;
 	struct path *path;
 
 	open_env((struct env){});
-	path = open_in_arena(PATH_XDP_TX);
-	for (unsigned int frames = 1; frames <= 5; frames++) {
-		stream_run(path->stream, frames);
-		CHECK_EQ(drop(path, 2 * RING), 2 * RING);
+	path = open_path(PATH_XDP_TX);
+	others = chunk_mappings() - 1;
+	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct counters *before;
+
+		context("a ring of %u", sizes[i].ring);
+		rings_set(&netif, sizes[i].ring, RING);
+		WAIT_FOR(chunk_mappings() - others == sizes[i].chunks);
+		before = counters_read(&netif);
+		CHECK_EQ(drop(path, LAPS), sizes[i].chunks ? LAPS : 0);
+		CHECK_EQ(moved(before, "rx_no_huge"), 0);
 	}
+}
+
+static void flag(long unused)
+{
+	long long mappings;
+	struct path *path;
+
+	open_env((struct env){});
+	path = open_path(PATH_XDP_TX);
+	mappings = chunk_mappings();
+
+	flag_set(&netif, "dma-huge", false);
+	WAIT_FOR(chunk_mappings() == mappings - 1);
+	CHECK_EQ(drop(path, LAPS), 0);
+	flag_set(&netif, "dma-huge", true);
+	CHECK_EQ(chunk_mappings(), mappings);
+	CHECK_EQ(drop(path, LAPS), LAPS);
+}
+
+/* The stack drops what it is passed. With @one_in 0 there is no program. */
+static void passes(long one_in)
+{
+	struct model_source source = { .count = ROUND, .len = ETH_FRAME_LEN };
+	const unsigned int frames = 20 * ROUND;
+	struct counters *before;
+	long long mappings;
+	struct prog *prog;
+
+	open_env((struct env){});
+	mappings = chunk_mappings();
+	if (one_in) {
+		prog = prog_attach(&netif, XDP_TX);
+		prog->bss->pass_one_in = one_in;
+	}
+	model_set(model_of(&netif), MODEL_WIRE, MODEL_WIRE_SINK);
+	before = counters_read(&netif);
+	for (unsigned int sent = ROUND; sent <= frames; sent += ROUND) {
+		model_start(model_of(&netif), &source);
+		WAIT_EQ(sum_moved(before, "rx_@(huge|no_huge)"), sent);
+		wait_xdp_tx_idle(before);
+	}
+	if (one_in)
+		WAIT_EQ(moved(before, "rx_xdp_pass"), frames / one_in);
+	CHECK_EQ(moved(before, "rx_huge"), frames);
+	CHECK_EQ(chunk_mappings(), mappings);
+}
+
+/* page_pool fills in while a socket has the chunk's buffers, and no longer. */
+static void slow_reader(long whole_pages)
+{
+	struct model_source source = {
+		.count = LAPS, .len = 300, .len_max = ETH_FRAME_LEN,
+		.sizes = MODEL_SIZES_MIXED,
+	};
+	struct counters *before;
+	struct unread *socket;
+	struct path *path;
+
+	open_env((struct env){ .flags_on = whole_pages ? WHOLE_PAGES : NULL });
+	socket = unread_open(1, 32 << 20);
+	before = counters_read(&netif);
+	unread_feed(socket, source);
+	CHECK_GE(moved(before, "rx_huge"), RING);
+	CHECK_GE(moved(before, "rx_no_huge"), LAPS - 2 * RING);
+	WAIT_EQ(sum_moved(before, "rx_@(huge|no_huge)"),
+		model_of_counters(&netif).rx_delivered);
+	CHECK_EQ(unread_drain(socket), LAPS);
+
+	path = open_path(PATH_PASS);
+	WAIT_FOR(drop(path, LAPS) == LAPS);
 }
 
 static void every_verdict(long mtu)
@@ -159,7 +243,7 @@ static void every_verdict(long mtu)
 	struct path *path;
 
 	open_env((struct env){ .mtu = mtu });
-	path = open_in_arena(PATH_SAME_PORT);
+	path = open_path(PATH_SAME_PORT);
 	before = counters_read(&netif);
 	path->stream->len_step = 1021;
 	stream_lengths(path->stream, FRAME_MIN, mtu + ETH_HLEN);
@@ -167,54 +251,53 @@ static void every_verdict(long mtu)
 	CHECK_GE(moved(before, "rx_huge"), 16);
 }
 
-enum taker { STACK, NO_PROGRAM, CPUMAP, SOCKET, CORE };
-
-/* Frames for the kernel arrive whole, and soon need no copy. */
-static void leaves(long taker)
-{
-	struct path *path;
-	struct counters *before;
-	struct xsk *xsk;
-
-	open_env((struct env){});
-	path = open_in_arena(taker == CORE ? PATH_SAME_PORT : PATH_PASS);
-	if (taker == NO_PROGRAM) {
-		xdp_detach(&netif);
-		path->stream->edited = false;
-	} else if (taker == CPUMAP) {
-		prog_to_cpumap(path->prog, NULL);
-	} else if (taker == SOCKET) {
-		xsk = xsk_open(&netif, (struct xsk_options){ .copy = true });
-		prog_to_socket(path->prog, 0, xsk->endpoint.fd);
-		path->stream->to = &xsk->endpoint;
-	} else if (taker == CORE) {
-		flag_set(&netif, "xdp-redirect-bulk", false);
-	}
-
-	before = counters_read(&netif);
-	stream_lengths(path->stream, 300, ETH_FRAME_LEN);
-	stream_run(path->stream, 3 * RING);
-	CHECK_GE(moved(before, "rx_huge"), RING / 2);
-	CHECK_LE(moved(before, "rx_huge"), 2 * RING);
-	WAIT_FOR(!pages_traced().iommu_chunks);
-}
-
-/* A Tx ring can hold all of the arena. The queue must go on receiving. */
-static void backlog(long unused)
+/* A Tx ring can hold all of a chunk. The queue must go on receiving. */
+static void backlog(long whole_pages)
 {
 	struct counters *before;
 	struct path *path;
 
-	open_env((struct env){});
-	path = open_in_arena(PATH_OTHER_PORT);
+	open_env((struct env){
+		.ring = 4 * RING,
+		.flags_on = whole_pages ? WHOLE_PAGES " " SHARE_CARDS :
+					  SHARE_CARDS,
+	});
+	path = open_path(PATH_OTHER_PORT);
 	path_into_sink(path);
 	before = counters_read(&netif);
 	model_set(model_of(&netif), MODEL_TX_STALL, true);
-	path_flood(path,
-		   (struct model_source){ .count = 4 * RING, .len = 999 });
+	path_flood(path, (struct model_source){ .count = LAPS, .len = 999 });
 	model_set(model_of(&netif), MODEL_TX_STALL, false);
-	path_check_sink(before, 4 * RING);
-	WAIT_FOR(!pages_traced().iommu_chunks);
+	path_check_sink(before, LAPS);
+	CHECK_GE(moved(before, "tx_xdp_packets"), 3 * RING);
+	WAIT_FOR(drop(path, LAPS) == LAPS);
+}
+
+/* No chunk can be had. The queue does without, and asks again when set up. */
+static void no_memory(long unused)
+{
+	struct counters *before;
+	struct path *path;
+	void *fragments;
+
+	open_env((struct env){ .flags_off = "dma-huge" });
+	fragments = fragment_memory();
+	flag_set(&netif, "dma-huge", true);
+	path = open_path(PATH_SAME_PORT);
+	before = counters_read(&netif);
+	CHECK_EQ(drop(path, LAPS), 0);
+	CHECK_EQ(moved(before, "rx_no_huge"), LAPS);
+	path_mix_verdicts(path, 100);
+
+	port_set_up(&netif, false);
+	port_set_up(&netif, true);
+	env_settle();
+	path->prog->bss->rotate = 0;
+	CHECK_EQ(drop(path, LAPS), 0);
+
+	undo_now(fragments);
+	rings_set(&netif, 2 * RING, RING);
+	CHECK_EQ(drop(path, LAPS), LAPS);
 }
 
 static void take_down(struct port *port)
@@ -260,52 +343,52 @@ static const struct stop {
 	{ "egress_vanishes", vanish, &netif },
 };
 
-/* $NETIF has yet to read pages of $PEER's arena when one of the two stops. */
+/* $NETIF has yet to read buffers of $PEER's chunk when one of the two stops. */
 static void in_flight(long index)
 {
 	const struct stop *stop = &stops[index];
 	struct counters *before;
 	struct path *path;
 
-	open_env((struct env){});
-	path = open_in_arena(PATH_OTHER_PORT);
+	open_env((struct env){ .flags_on = SHARE_CARDS });
+	path = open_path(PATH_OTHER_PORT);
 	path_into_sink(path);
 	before = counters_read(&netif);
 	model_set(model_of(&netif), MODEL_TX_STALL, true);
 	path_flood(path, (struct model_source){ .count = 100, .len = 1000 });
-	WAIT_EQ(queued_moved(before), 100);
+	WAIT_EQ(moved(before, "tx_xdp_retained"), 100);
 
 	stop->run(stop->port);
 	model_set(model_of(&netif), MODEL_TX_STALL, false);
 	if (stop->port == &peer) {
 		path_check_sink(before, 100);
-		WAIT_FOR(!pages_traced().iommu_chunks);
-	} else {
-		CHECK_EQ(drop(path, SPELL), SPELL);
-		if (stop->run != take_down)
-			CHECK_EQ(pages_traced().iommu_chunks, 1);
+		return;
 	}
+	WAIT_FOR(drop(path, LAPS) == LAPS);
+	if (stop->run != take_down)
+		CHECK_EQ(chunk_mappings(), queues_get(&peer));
 }
 
 int main(int argc, char **argv)
 {
-	static const char * const takers[] = {
-		"stack", "no_program", "cpumap", "socket", "core"
-	};
-
 	ktap_add(forwards, PATH_XDP_TX, "forwards_xdp_tx");
 	ktap_add(forwards, PATH_SAME_PORT, "forwards_same_port");
 	ktap_add(forwards, PATH_OTHER_PORT, "forwards_other_port");
-	ktap_add(memory, 0, "memory");
-	ktap_add(few_forwarded, 0, "few_forwarded");
-	ktap_add(backlog, 0, "backlog");
-	for (unsigned int i = 0; i < ARRAY_SIZE(takers); i++)
-		ktap_add(leaves, i, "leaves_for_%s", takers[i]);
+	ktap_add(sharing, 0, "sharing");
+	ktap_add(flag, 0, "flag");
+	ktap_add(passes, 0, "passes_without_program");
+	ktap_add(passes, 1, "passes_all");
+	ktap_add(passes, 8, "passes_one_in_8");
+	ktap_add(slow_reader, false, "slow_reader");
+	ktap_add(slow_reader, true, "slow_reader_whole_pages");
+	ktap_add(backlog, false, "backlog");
+	ktap_add(backlog, true, "backlog_whole_pages");
 	ktap_add(every_verdict, ETH_DATA_LEN, "every_verdict");
 	ktap_add(every_verdict, JUMBO_MTU, "every_verdict_jumbo");
 	ktap_add(long_ring, 0, "long_ring");
-	ktap_add(odd_ring, 0, "odd_ring");
+	ktap_add(ring_sizes, 0, "ring_sizes");
 	for (unsigned int i = 0; i < ARRAY_SIZE(stops); i++)
 		ktap_add(in_flight, i, "in_flight_%s", stops[i].name);
+	ktap_add(no_memory, 0, "no_memory");
 	return ktap_run(argc, argv);
 }

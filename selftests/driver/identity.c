@@ -121,9 +121,11 @@ static void same_as_stock(long unused)
 	for (; bulk_flags[own_flags]; own_flags++)
 		CHECK_EQ(string_index(ours.flags, bulk_flags[own_flags]),
 			 stock.flags->len + own_flags);
-	CHECK_EQ(ours.flags->len, stock.flags->len + own_flags);
 	CHECK_EQ(ours.flag_bits,
 		 stock.flag_bits | (BIT(own_flags) - 1) << stock.flags->len);
+	for (const char * const *name = opt_in_flags; *name; name++, own_flags++)
+		CHECK_NE(string_index(ours.flags, *name), -1);
+	CHECK_EQ(ours.flags->len, stock.flags->len + own_flags);
 }
 
 static void told_apart(long unused)

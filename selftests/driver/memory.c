@@ -8,6 +8,8 @@
 #include <sys/param.h>
 #include <sys/syscall.h>
 
+#include "lib/fragment.h"
+#include "lib/ledger.h"
 #include "lib/meminfo.h"
 #include "lib/qdisc.h"
 #include "lib/unread.h"
@@ -57,15 +59,6 @@ static void flood(unsigned int count, unsigned int len)
 
 	model_start(model_of(&netif), &source);
 	WAIT_EQ(port_state(&netif).stats.rx_packets - before, count);
-}
-
-/* With nothing left of what an earlier case made the queues take */
-static void fresh_env(unsigned int queues, unsigned int ring)
-{
-	ENV(.model = true, .queues = queues, .ring = ring);
-	port_set_up(&netif, false);
-	port_set_up(&netif, true);
-	env_settle();
 }
 
 static void needs_meminfo(void)
@@ -177,30 +170,40 @@ static unsigned int qdisc_holds(unsigned int len)
 	return held;
 }
 
-static void hold_each_size(enum driver driver,
-			   unsigned int (*holds)(unsigned int len),
-			   unsigned int *held)
+/* Stock takes a program only at the smaller MTU. Returns the sizes done. */
+static unsigned int hold_each_size(enum driver driver, enum way way,
+				   unsigned int (*holds)(unsigned int len),
+				   unsigned int *held)
 {
+	unsigned int i;
+
 	use_driver(driver);
-	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
+	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
+		if (way != WAY_PLAIN && sizes[i].mtu == LARGE_MTU)
+			break;
 		context("%u bytes at MTU %u", sizes[i].len, sizes[i].mtu);
-		if (!i || sizes[i].mtu != sizes[i - 1].mtu)
+		if (!i || sizes[i].mtu != sizes[i - 1].mtu) {
 			ENV(.mtu = sizes[i].mtu);
+			open_way(way);
+			env_settle();
+		}
 		held[i] = holds(sizes[i].len);
 	}
+	return i;
 }
 
-static void compare_holding(unsigned int (*holds)(unsigned int len))
+static void compare_holding(enum way way,
+			    unsigned int (*holds)(unsigned int len))
 {
 	unsigned int stock[ARRAY_SIZE(sizes)], ours[ARRAY_SIZE(sizes)];
+	unsigned int count = hold_each_size(DRIVER_STOCK, way, holds, stock);
 
-	hold_each_size(DRIVER_STOCK, holds, stock);
-	hold_each_size(DRIVER_BULK, holds, ours);
-	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++)
+	hold_each_size(DRIVER_BULK, way, holds, ours);
+	for (unsigned int i = 0; i < count; i++)
 		note("%4u bytes at MTU %u: holds %3u, with stock %3u",
 		     sizes[i].len, sizes[i].mtu, ours[i], stock[i]);
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
+	for (unsigned int i = 0; i < count; i++) {
 		context("%u bytes at MTU %u", sizes[i].len, sizes[i].mtu);
 		/* It was the limit that stopped it. */
 		CHECK(stock[i] && stock[i] < HOLD_OFFERED);
@@ -208,9 +211,9 @@ static void compare_holding(unsigned int (*holds)(unsigned int len))
 	}
 }
 
-static void holds_socket(long unused)
+static void holds_socket(long way)
 {
-	compare_holding(socket_holds);
+	compare_holding(way, socket_holds);
 }
 
 static void holds_qdisc(long unused)
@@ -219,7 +222,7 @@ static void holds_qdisc(long unused)
 	open_egress();
 	qdisc_add_cake(egress, QDISC_BYTES);
 	qdisc_delete(egress);
-	compare_holding(qdisc_holds);
+	compare_holding(WAY_PLAIN, qdisc_holds);
 }
 
 #define SLOW_SOCKET	(4 * MB)
@@ -294,7 +297,7 @@ static void mappings_bounded(long way)
 	long limit = 2 * DEFAULT_RING * PAGE_KB, mapped, pooled;
 	struct unread *sockets;
 
-	fresh_env(0, DEFAULT_RING);
+	LEDGER_ENV();
 	open_way(way);
 	sockets = unread_open(MANY_SOCKETS, 4 * MB);
 	mapped = mapped_kb();
@@ -420,7 +423,7 @@ static void burst_into_socket(long way)
 	struct usage base, peak;
 	struct unread *socket;
 
-	fresh_env(1, LARGE_RING);
+	LEDGER_ENV(.queues = 1, .ring = LARGE_RING);
 	open_way(way);
 	socket = unread_open(1, 64 * MB);
 	base = usage_at_rest();
@@ -436,7 +439,9 @@ static void burst_into_stalled_ring(long unused)
 	struct counters *before;
 	struct usage base, peak;
 
-	fresh_env(1, LARGE_RING);
+	/* In half pages, the queue's own memory would hold the whole burst. */
+	LEDGER_ENV(.queues = 1, .ring = LARGE_RING,
+		   .flags_on = "xdp-whole-pages");
 	prog_attach(&netif, XDP_TX);
 	model_set(model_of(&netif), MODEL_WIRE, MODEL_WIRE_SINK);
 	before = counters_read(&netif);
@@ -451,52 +456,243 @@ static void burst_into_stalled_ring(long unused)
 	check_returned(base, peak);
 }
 
-#define IDLE_PERCENT	125
+#define PORT_PERCENT	125
+#define FLOWS		64
 
-static const unsigned int idle_rings[] = { DEFAULT_RING, LARGE_RING };
+static const unsigned int port_rings[] = { DEFAULT_RING, 640, LARGE_RING };
 
-/* From no driver to a port that is up */
-static long idle_kb(unsigned int ring, long limit)
+struct footprint {
+	long idle_kb, used_kb;
+};
+
+/* Into every queue, until the program has seen the frames */
+static void spread(const struct prog *prog, unsigned int count)
 {
+	__u64 seen = LIVE(prog->bss->seen);
+
+	model_start(model_of(&netif), &(struct model_source){
+		.count = count, .len = UNCOPIED, .flows = FLOWS,
+	});
+	WAIT_EQ(LIVE(prog->bss->seen), seen + count);
+}
+
+/* Drops, a backlog in the Tx rings, and sockets that fill up and are closed */
+static void use_port(struct prog *prog, unsigned int ring)
+{
+	unsigned int lap = queues_get(&netif) * ring;
+	struct unread *sockets;
+
+	rss_hash_udp_ports(&netif);
+	model_set(model_of(&netif), MODEL_WIRE, MODEL_WIRE_SINK);
+	prog->bss->verdict = XDP_DROP;
+	spread(prog, lap);
+
+	prog->bss->verdict = XDP_TX;
+	model_set(model_of(&netif), MODEL_PAUSED, true);
+	spread(prog, lap);
+	model_set(model_of(&netif), MODEL_PAUSED, false);
+	WAIT_FOR(!model_of_counters(&netif).tx_waiting);
+
+	prog->bss->verdict = XDP_PASS;
+	sockets = unread_open(FLOWS, 16 * MB);
+	feed(sockets, lap + 2 * ROUND, UNCOPIED);
+	undo_now(sockets);
+}
+
+/* From no driver to a port that is up, and then to one that has been used */
+static struct footprint footprint(unsigned int ring, struct footprint limit)
+{
+	struct prog *prog = prog_load(PROG_PLAIN, XDP_DROP);
+	struct footprint own;
 	long base;
 
 	driver_unbind(&netif);
 	base = settled_kb();
 	ENV(.ring = ring);
-	return growth_kb(base, limit);
+	own.idle_kb = growth_kb(base, limit.idle_kb);
+
+	xdp_attach(&netif, prog->fd);
+	env_settle();
+	use_port(prog, ring);
+	own.used_kb = growth_kb(base, limit.used_kb);
+	return own;
 }
 
 /* The other port and the Tx side need some of it too. */
-static void needs_swiotlb_for_large_rings(void)
+static void needs_swiotlb_for(unsigned int ring)
 {
-	long rings_kb = queues_get(&netif) * LARGE_RING * PAGE_KB;
+	long rings_kb = queues_get(&netif) * ring * PAGE_KB;
 
 	if (dma_mode_of(&netif) == DMA_BOUNCE &&
 	    file_number(SWIOTLB "nslabs") * SWIOTLB_SLOT_KB < rings_kb * 3 / 2)
-		skip("the swiotlb is too small for rings of %u", LARGE_RING);
+		skip("the swiotlb is too small for rings of %u", ring);
 }
 
-static void idle_port(long unused)
+static void port_memory(long ring)
 {
-	long stock[ARRAY_SIZE(idle_rings)], ours[ARRAY_SIZE(idle_rings)];
+	struct footprint stock, limit, ours;
 
 	needs_meminfo();
 	use_driver(DRIVER_STOCK);
 	ENV();
-	needs_swiotlb_for_large_rings();
-	for (unsigned int i = 0; i < ARRAY_SIZE(idle_rings); i++)
-		stock[i] = idle_kb(idle_rings[i], LONG_MAX);
+	needs_swiotlb_for(ring);
+	stock = footprint(ring, (struct footprint){ LONG_MAX, LONG_MAX });
+	limit.idle_kb = stock.idle_kb * PORT_PERCENT / 100;
+	limit.used_kb = stock.used_kb * PORT_PERCENT / 100;
 
 	use_driver(DRIVER_BULK);
 	ENV();
-	for (unsigned int i = 0; i < ARRAY_SIZE(idle_rings); i++) {
-		ours[i] = idle_kb(idle_rings[i], stock[i] * IDLE_PERCENT / 100);
-		note("rings of %u, %u of %d CPUs: %ld kB, with stock %ld kB",
-		     idle_rings[i], cpus_online(), libbpf_num_possible_cpus(),
-		     ours[i], stock[i]);
+	ours = footprint(ring, limit);
+	note("%u of %d CPUs: idle %ld kB, used %ld kB; stock %ld and %ld kB",
+	     cpus_online(), libbpf_num_possible_cpus(), ours.idle_kb,
+	     ours.used_kb, stock.idle_kb, stock.used_kb);
+	CHECK_LE(ours.idle_kb, limit.idle_kb);
+	CHECK_LE(ours.used_kb, limit.used_kb);
+}
+
+/* $NETIF has one queue, whose program sends all frames to $PEER. */
+static struct prog *open_router(unsigned int ring, const char *flags_on)
+{
+	struct prog *prog;
+
+	LEDGER_ENV(.queues = 1, .ring = ring, .flags_on = flags_on);
+	prog = prog_attach(&netif, XDP_DROP);
+	prog_to_devmap(prog, 0, &peer);
+	model_set(model_of(&peer), MODEL_WIRE, MODEL_WIRE_SINK);
+	return prog;
+}
+
+static void offer(struct prog *prog, __u32 verdict, unsigned int count)
+{
+	prog->bss->verdict = verdict;
+	spread(prog, count);
+}
+
+static void resume_egress(unsigned int frames)
+{
+	CHECK_EQ(model_of_counters(&peer).tx_waiting, frames);
+	model_set(model_of(&peer), MODEL_PAUSED, false);
+	WAIT_EQ(model_of_counters(&peer).sink_good, frames);
+}
+
+#define SWINGS		5
+/* What a page_pool takes at once */
+#define POOL_BATCH	64
+#define CHUNK_PAGES	512
+
+static void check_pinned(long base, long limit)
+{
+	struct waiter waiter = {};
+
+	while (ledger_pages() - base > limit && keep_waiting(&waiter))
+		;
+	note("Rx memory grew by %ld pages", ledger_pages() - base);
+	CHECK_LE(ledger_pages() - base, limit);
+}
+
+/* Traffic swings between dropped and passed, and a few frames wait to leave. */
+static void paused_egress(long each_swing)
+{
+	struct prog *prog = open_router(LARGE_RING, "dma-share-cards");
+	long base = ledger_pages();
+
+	model_set(model_of(&peer), MODEL_PAUSED, true);
+	for (int i = 0; i < SWINGS; i++) {
+		offer(prog, XDP_DROP, 3 * LARGE_RING);
+		offer(prog, XDP_REDIRECT, each_swing);
+		offer(prog, XDP_PASS, LARGE_RING);
 	}
-	for (unsigned int i = 0; i < ARRAY_SIZE(idle_rings); i++)
-		CHECK_LE(ours[i], stock[i] * IDLE_PERCENT / 100);
+	check_pinned(base, SWINGS * each_swing + 2 * POOL_BATCH);
+	resume_egress(SWINGS * each_swing);
+}
+
+/* A frame may keep the chunk that it lies in, but none of its queue's others. */
+static void paused_egress_across_changes(long unused)
+{
+	struct prog *prog = open_router(LARGE_RING, "dma-share-cards");
+	long base = ledger_pages();
+
+	model_set(model_of(&peer), MODEL_PAUSED, true);
+	for (int i = 1; i <= SWINGS; i++) {
+		offer(prog, XDP_REDIRECT, 1);
+		rings_set(&netif, LARGE_RING - 8 * i, LARGE_RING);
+	}
+	check_pinned(base, SWINGS * CHUNK_PAGES + 2 * POOL_BATCH);
+	model_set(model_of(&peer), MODEL_PAUSED, false);
+	WAIT_EQ(model_of_counters(&peer).sink_good, SWINGS);
+	check_pinned(base, 2 * POOL_BATCH);
+}
+
+#define BACKLOG		240
+/* The ring and the card's packet buffer have room for these together. */
+#define BURST		800
+
+static void check_burst_fits(struct prog *prog)
+{
+	__u64 seen = LIVE(prog->bss->seen);
+	struct model_counters model;
+
+	prog->bss->verdict = XDP_DROP;
+	model_start(model_of(&netif), &(struct model_source){
+		.count = BURST, .len = ETH_FRAME_LEN, .pace = MODEL_PACE_TIMED,
+		.burst = BURST, .interval_us = 1000,
+	});
+	CHECK(model_wait(model_of(&netif), max_wait_ms()));
+	model = model_of_counters(&netif);
+	CHECK_EQ(model.rx_missed + model.rx_no_desc, 0);
+	WAIT_EQ(LIVE(prog->bss->seen), seen + BURST);
+}
+
+/* Frames that wait at the egress leave the Rx ring as long as it was. */
+static void burst_behind_backlog(long whole_pages)
+{
+	struct prog *prog = open_router(DEFAULT_RING, whole_pages ?
+					"xdp-whole-pages" : NULL);
+
+	context("an idle ring");
+	check_burst_fits(prog);
+
+	context("a slow egress port");
+	env_tx_lag(&peer, 3000);
+	for (int i = 1; i <= 6; i++) {
+		offer(prog, XDP_REDIRECT, BACKLOG);
+		check_burst_fits(prog);
+		WAIT_EQ(model_of_counters(&peer).sink_good, i * BACKLOG);
+	}
+
+	context("a paused egress port");
+	model_clear(model_of(&peer));
+	model_set(model_of(&peer), MODEL_PAUSED, true);
+	offer(prog, XDP_REDIRECT, BACKLOG);
+	check_burst_fits(prog);
+	resume_egress(BACKLOG);
+}
+
+#define HUGE_RING	8192
+
+/* A socket refuses a frame that lies in the kernel's emergency reserves. */
+static void short_of_memory(long unused)
+{
+	unsigned int ring, lap, drained = 0;
+	struct unread *sockets;
+	struct prog *prog;
+
+	ENV(.model = true);
+	ring = MIN(HUGE_RING, rings_get(&netif).rx_max_pending);
+	ENV(.queues = 4, .ring = ring);
+	lap = queues_get(&netif) * ring;
+	rss_hash_udp_ports(&netif);
+	sockets = unread_open(FLOWS, MB);
+	prog = prog_attach(&netif, XDP_DROP);
+	spread(prog, 3 * lap);
+
+	fill_memory();
+	prog->bss->verdict = XDP_PASS;
+	/* The second lap is in the buffers that the first was refilled with. */
+	for (unsigned int sent = 0; sent < 2 * lap; sent += ROUND) {
+		feed(sockets, ROUND, UNCOPIED);
+		WAIT_EQ(drained += unread_drain(sockets), sent + ROUND);
+	}
 }
 
 #define NUMA_LAPS	3
@@ -548,7 +744,7 @@ static void follows_node(long index)
 
 	cpu_of_node(1);
 	cpu_pin(cpu_of_node(0));
-	fresh_env(1, LARGE_RING);
+	LEDGER_ENV(.queues = 1, .ring = LARGE_RING, .flags_off = "dma-huge");
 	if (traffic->verdict >= 0)
 		prog_attach(&netif, traffic->verdict);
 	receive_on(0, traffic->len);
@@ -559,7 +755,8 @@ static void follows_node(long index)
 
 int main(int argc, char **argv)
 {
-	ktap_add(holds_socket, 0, "holds_socket");
+	ktap_add(holds_socket, WAY_PLAIN, "holds_socket");
+	ktap_add(holds_socket, WAY_PROGRAM, "holds_socket_under_program");
 	ktap_add(holds_qdisc, 0, "holds_qdisc");
 	ktap_add(pins, FRAME_MIN, "pins_copied");
 	ktap_add(pins, UNCOPIED, "pins_uncopied");
@@ -567,11 +764,19 @@ int main(int argc, char **argv)
 		ktap_add(mappings_bounded, way, "mappings_%s", way_names[way]);
 	for (unsigned int i = 0; i < ARRAY_SIZE(stops); i++)
 		ktap_add(unread_across, i, "unread_%s", stops[i].name);
-	ktap_add(idle_port, 0, "idle_port");
+	for (unsigned int i = 0; i < ARRAY_SIZE(port_rings); i++)
+		ktap_add(port_memory, port_rings[i], "port_memory_%u",
+			 port_rings[i]);
+	ktap_add(paused_egress, 1, "paused_egress_5_frames");
+	ktap_add(paused_egress, 80, "paused_egress_400_frames");
+	ktap_add(paused_egress_across_changes, 0, "paused_egress_changes");
+	ktap_add(burst_behind_backlog, false, "backlog");
+	ktap_add(burst_behind_backlog, true, "backlog_whole_pages");
 	for (enum way way = 0; way < WAY_CPUMAP; way++)
 		ktap_add(burst_into_socket, way, "burst_%s", way_names[way]);
 	ktap_add(burst_into_stalled_ring, 0, "burst_xdp_tx");
 	for (unsigned int i = 0; i < ARRAY_SIZE(traffics); i++)
 		ktap_add(follows_node, i, "numa_%s", traffics[i].name);
+	ktap_add(short_of_memory, 0, "short_of_memory");
 	return ktap_run(argc, argv);
 }

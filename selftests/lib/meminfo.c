@@ -13,19 +13,29 @@ static FILE *open_stream(const char *path)
 	return file;
 }
 
+static long value_in(const char *path, const char *key)
+{
+	FILE *file = open_stream(path);
+	char line[256];
+	long value = -1;
+
+	while (value < 0 && fgets(line, sizeof(line), file))
+		if (!strncmp(line, key, strlen(key)))
+			value = atol(line + strlen(key));
+	fclose(file);
+	if (value < 0)
+		fail("%s has no %s", path, key);
+	return value;
+}
+
 long meminfo_kb(const char *key)
 {
-	FILE *file = open_stream("/proc/meminfo");
-	char line[256];
-	long kb = -1;
+	return value_in("/proc/meminfo", key);
+}
 
-	while (kb < 0 && fgets(line, sizeof(line), file))
-		if (!strncmp(line, key, strlen(key)))
-			kb = atol(line + strlen(key));
-	fclose(file);
-	if (kb < 0)
-		fail("/proc/meminfo has no %s", key);
-	return kb;
+long vmstat(const char *key)
+{
+	return value_in("/proc/vmstat", key);
 }
 
 long meminfo_node_free_kb(int node)

@@ -13,21 +13,11 @@ void start_traffic(enum program program)
 	account_open();
 }
 
-static bool flood_fills_arena(struct side *side)
-{
-	struct counters *before = counters_read(side->port);
-
-	traffic_flood(side, ROUTER_WAYS);
-	return moved(before, "rx_huge") || dma_mode_of(side->port) != DMA_IOMMU;
-}
-
 void start_router_traffic(void)
 {
 	account_ask_for_bulk();
 	start_traffic(PLAIN_PROGRAM);
 	CHECK(account_in_bulk());
-	for_each_side()
-		WAIT_FOR(flood_fills_arena(side));
 }
 
 static bool has_received(const struct side *side, __u64 frames)

@@ -7,7 +7,7 @@
 
 /* After ENV(): attach @program to both ports and start the traffic. */
 void start_traffic(enum program program);
-/* The same, as a router's: redirected in bulk, and in arenas if possible. */
+/* The same, as a router's: redirected in bulk. */
 void start_router_traffic(void);
 /* Wait until each port has received @frames more. */
 void let_flow(unsigned int frames);

@@ -136,48 +136,51 @@ static void zero_copy(long fault)
 	finish_traffic();
 }
 
-/* The queue cannot have an arena, and goes on without. */
-static void no_arena(long fault)
+/* The queue cannot have a chunk, and does without until it is next set up. */
+static void no_chunk(long fault)
 {
-	struct side *side = &traffic.side[0];
 	struct counters *before;
 
-	ENV(.model = true, .queues = 1);
+	ENV(.model = true, .queues = 1, .flags_off = "dma-huge");
 	if (dma_mode_of(&netif) != DMA_IOMMU)
 		skip("needs an IOMMU that translates");
 	inject_select(fault);
-	start_traffic(PLAIN_PROGRAM);
-	traffic_ways(BIT(WAY_DROP), 0);
-	let_flow(600);
-	before = counters_read(&netif);
+	inject_nth(1);
+	flag_set(&netif, "dma-huge", true);
+	CHECK(inject_nth_end());
 
-	inject_percent(100);
-	WAIT_FOR((traffic_flood(side, BIT(WAY_DROP)),
-		  moved(before, "rx_no_huge")));
+	start_traffic(PLAIN_PROGRAM);
+	before = counters_read(&netif);
+	let_flow(600);
+	CHECK_GE(moved(before, "rx_no_huge"), 1);
 	CHECK_EQ(moved(before, "rx_huge"), 0);
-	inject_percent(0);
-	WAIT_FOR((traffic_flood(side, BIT(WAY_DROP)),
-		  moved(before, "rx_huge")));
+	rings_set(&netif, 1024, 512);
+	WAIT_FOR(moved(before, "rx_huge"));
 	finish_traffic();
 }
 
-/* Mappings for the egress fail, and so do the pages to leave an arena for. */
+/* Mappings for the egress fail, and so do the pages that fill in for a chunk. */
 static void router(long fault)
 {
 	struct counters *before;
+	struct endpoint *hoard;
 
 	ENV(.model = true, .queues = 1);
 	inject_select(fault);
 	start_router_traffic();
 	before = counters_read(&netif);
 	flag_set(&netif, "dma-retain", fault == FAULT_POOL);
-	traffic_ways(fault == FAULT_POOL ? ALL_WAYS : BIT(WAY_OTHER_PORT), 2);
+	traffic_ways(fault == FAULT_POOL ? BIT(WAY_PASS) | BIT(WAY_OTHER_PORT) :
+					   BIT(WAY_OTHER_PORT), 2);
+	/* A socket that is never read uses up the chunk. */
+	hoard = wire_listener(&netif);
 
 	inject_percent(50);
 	WAIT_FOR(inject_count() >= FAILURES);
 	if (fault != FAULT_POOL)
 		WAIT_FOR(moved(before, "tx_xdp_map_failed"));
 	inject_percent(0);
+	undo_now(hoard);
 	finish_traffic();
 }
 
@@ -224,8 +227,8 @@ void add_hot_path_cases(void)
 	ktap_add(zero_copy, FAULT_SLAB, "hot_zero_copy_skb");
 	ktap_add(zero_copy, FAULT_PAGE, "hot_zero_copy_page");
 	ktap_add(zero_copy, FAULT_DMA_MAP | FAULT_DMA_SG, "hot_zero_copy_map");
-	ktap_add(no_arena, FAULT_PAGE, "hot_arena_page");
-	ktap_add(no_arena, FAULT_DMA_MAP, "hot_arena_map");
+	ktap_add(no_chunk, FAULT_CHUNK, "hot_chunk_page");
+	ktap_add(no_chunk, FAULT_DMA_MAP, "hot_chunk_map");
 	ktap_add(router, FAULT_POOL, "hot_router_pool");
 	ktap_add(router, FAULT_DMA_MAP | FAULT_DMA_SG, "hot_router_map");
 	ktap_add(full_swiotlb, 0, "swiotlb_full");

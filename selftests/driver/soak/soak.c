@@ -3,11 +3,14 @@
  * A seeded random walk over the ports' settings, under traffic, with every
  * frame accounted for.
  *
- * usage: soak [seed=N] [steps=N] [ring=N]
+ * usage: soak [seed=N] [steps=N] [ring=N] [fragmented=1]
+ *
+ * With "fragmented=1" the driver can allocate no 2 MB chunk.
  */
 #include <limits.h>
 
 #include "account.h"
+#include "lib/fragment.h"
 #include "memory.h"
 #include "steps.h"
 
@@ -15,14 +18,14 @@
 /* A shorter walk ends before the kernel's caches have filled. */
 #define MEMORY_STEPS	200
 
-static unsigned int seed = 1, steps = 60, ring, taken;
+static unsigned int seed = 1, steps = 60, ring, fragmented, taken;
 
 static void show_replay(void *unused)
 {
 	if (!case_has_failed())
 		return;
-	note("to replay: soak seed=%u steps=%u ring=%u; it failed at step %u",
-	     seed, steps, ring, taken);
+	note("to replay step %u: soak seed=%u steps=%u ring=%u fragmented=%u",
+	     taken, seed, steps, ring, fragmented);
 }
 
 static bool time_to_sample(void)
@@ -64,6 +67,11 @@ static void walk(long unused)
 	cpus_needed(2);
 	driver_file(DRIVER_BULK);
 	ENV(.model = true);
+	if (fragmented) {
+		env_check_leaks();
+		fragment_memory();
+		ENV();
+	}
 	note("soak seed=%u steps=%u ring=%u", seed, steps, ring);
 	defer(show_replay, NULL);
 	traffic_open();
@@ -84,6 +92,8 @@ static void walk(long unused)
 		}
 	}
 	show_totals();
+	if (fragmented)
+		CHECK_EQ(account_totals.huge, 0);
 	if (steps >= MEMORY_STEPS)
 		memory_check_flat();
 }
@@ -93,6 +103,7 @@ int main(int argc, char **argv)
 	ktap_option(&argc, argv, "seed=", &seed, 0, UINT_MAX);
 	ktap_option(&argc, argv, "steps=", &steps, 1, 100000000);
 	ktap_option(&argc, argv, "ring=", &ring, 0, 4096);
+	ktap_option(&argc, argv, "fragmented=", &fragmented, 0, 1);
 
 	ktap_add(walk, 0, "walk");
 	return ktap_run(argc, argv);

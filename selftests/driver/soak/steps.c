@@ -123,7 +123,7 @@ static void step_live_flag(struct side *side)
 	static const char * const flags[] = {
 		"dma-retain", "dma-direct", "dma-sg", "xdp-tx-bulk",
 		"xdp-return-bulk", "xdp-recycle", "dma-huge",
-		"xdp-redirect-bulk",
+		"xdp-redirect-bulk", "dma-share-cards", "xdp-whole-pages",
 	};
 	const char *flag = flags[draw(ARRAY_SIZE(flags))];
 

@@ -48,7 +48,7 @@ void traffic_open(void);
 void traffic_ways(unsigned int ways, unsigned int run_shift);
 /* Start or restart the side's source, as its settings now are. */
 void traffic_start(struct side *side);
-/* Interrupt it with enough frames for one queue to move into an arena. */
+/* Interrupt it with enough frames for several laps of one queue. */
 void traffic_flood(struct side *side, unsigned int ways);
 /* Count the frames that a redirect's target refuses. None then goes in bulk. */
 void traffic_trace_redirects(bool on);

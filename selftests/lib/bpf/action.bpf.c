@@ -90,7 +90,7 @@ static int redirect(struct xdp_md *ctx)
 /* Returns the number of frames seen before this one. */
 static __u64 count(struct xdp_md *ctx)
 {
-	__u32 linear = ctx->data_end - ctx->data;
+	__u64 linear = (void *)(long)ctx->data_end - (void *)(long)ctx->data;
 	__u64 len = bpf_xdp_get_buff_len(ctx);
 
 	__sync_fetch_and_add(&bss.bytes, len);
@@ -105,6 +105,7 @@ SEC("xdp")
 int run_action(struct xdp_md *ctx)
 {
 	__u32 rotate = bss.rotate, verdict = bss.verdict;
+	__u32 pass_one_in = bss.pass_one_in;
 	struct ethhdr eth;
 	__u64 number;
 
@@ -117,6 +118,8 @@ int run_action(struct xdp_md *ctx)
 	number = count(ctx);
 	if (rotate)
 		verdict += number % rotate;
+	if (pass_one_in && !(number % pass_one_in))
+		verdict = XDP_PASS;
 	if (rewrite(ctx, &eth)) {
 		__sync_fetch_and_add(&bss.helper_failed, 1);
 		return XDP_DROP;

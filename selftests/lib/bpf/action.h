@@ -25,6 +25,7 @@ enum action_target {
 struct action {
 	__u32 verdict;
 	__u32 rotate;		/* take turns among so many, from @verdict up */
+	__u32 pass_one_in;	/* but pass the first of every so many */
 	__u32 target;		/* for XDP_REDIRECT */
 	__u32 key;
 	__u32 cpumap_egress;	/* an interface index; 0 passes */
