@@ -130,7 +130,10 @@ static void recycling(long index)
 	struct counters *before;
 	struct path *path;
 
-	ENV(.flags_off = off);
+	/* An arena's buffers return to their queue whatever the flags say. */
+	ENV(.flags_off = "dma-huge");
+	if (off)
+		flag_set(&netif, off, false);
 	cpu_pin_interrupts(&netif, 0);
 	path = path_open(PATH_XDP_TX);
 	rss_steer(&netif, 0);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rx memory in 2 MB chunks, and its mapping for the port it is sent on. */
+/* Rx memory in arenas of 2 MB, and its mapping for the port it is sent on. */
 #include "lib/fragment.h"
 #include "lib/ledger.h"
 #include "lib/path.h"
@@ -7,7 +7,7 @@
 #include "lib/xsk.h"
 
 #define RING		512
-/* Every buffer of a chunk is used more than once. */
+/* Every buffer of an arena is used more than once. */
 #define LAPS		(5 * RING)
 #define ROUND		200
 #define WHOLE_PAGES	"xdp-whole-pages"
@@ -21,7 +21,7 @@ static void open_env(struct env env)
 		skip("needs an IOMMU that translates");
 }
 
-static long long chunk_mappings(void)
+static long long arena_mappings(void)
 {
 	return pages_traced().iommu_chunks;
 }
@@ -35,7 +35,7 @@ static struct path *open_path(enum path_kind kind)
 	return path;
 }
 
-/* Returns how many of @count frames were received into a chunk. */
+/* Returns how many of @count frames were received into an arena. */
 static long long drop(struct path *path, unsigned int count)
 {
 	struct counters *before = counters_read(path->ingress);
@@ -67,12 +67,6 @@ static struct counters *forward(struct path *path, unsigned int rounds)
 	return before;
 }
 
-/* Their PCI addresses then differ only in the function. */
-static bool one_card(void)
-{
-	return !strncmp(netif.pci, peer.pci, strlen(peer.pci) - 1);
-}
-
 static void check_forwarding(struct path *path, unsigned int rounds,
 			     bool retained)
 {
@@ -94,18 +88,18 @@ static void forwards(long kind)
 	struct path *path;
 
 	open_env((struct env){});
-	retained = kind != PATH_OTHER_PORT || one_card();
+	retained = kind != PATH_OTHER_PORT || env_is_one_card();
 	path = open_path(kind);
-	mappings = chunk_mappings();
+	mappings = arena_mappings();
 	check_forwarding(path, 10, retained);
-	CHECK_EQ(chunk_mappings() - mappings,
+	CHECK_EQ(arena_mappings() - mappings,
 		 kind == PATH_OTHER_PORT && retained);
 	/* A port sends its own buffers by the mapping that it receives by. */
 	if (kind != PATH_OTHER_PORT)
 		CHECK_EQ(model_try_write(model_of(&netif)), MODEL_ACCESS_WRITE);
 }
 
-/* $PEER receives. Only its flag lets another card see, not write, a chunk. */
+/* $PEER receives. Only its flag lets another card see, not write, an arena. */
 static void sharing(long unused)
 {
 	long long mappings;
@@ -113,26 +107,26 @@ static void sharing(long unused)
 
 	open_env((struct env){});
 	path = open_path(PATH_OTHER_PORT);
-	mappings = chunk_mappings();
+	mappings = arena_mappings();
 
 	context("the flag is on for the sending port");
 	flag_set(&netif, SHARE_CARDS, true);
-	check_forwarding(path, 2, one_card());
-	CHECK_EQ(chunk_mappings() - mappings, one_card());
+	check_forwarding(path, 2, env_is_one_card());
+	CHECK_EQ(arena_mappings() - mappings, env_is_one_card());
 	flag_set(&netif, SHARE_CARDS, false);
 
 	context("the flag is on for the receiving port");
 	flag_set(&peer, SHARE_CARDS, true);
 	check_forwarding(path, 2, true);
-	WAIT_FOR(chunk_mappings() - mappings == 1);
+	WAIT_FOR(arena_mappings() - mappings == 1);
 	CHECK_EQ(model_try_write(model_of(&netif)), MODEL_ACCESS_READ);
 
 	context("the flag is off again");
 	flag_set(&peer, SHARE_CARDS, false);
-	if (!one_card())
-		WAIT_FOR(chunk_mappings() == mappings);
-	check_forwarding(path, 2, one_card());
-	WAIT_FOR(chunk_mappings() - mappings == one_card());
+	if (!env_is_one_card())
+		WAIT_FOR(arena_mappings() == mappings);
+	check_forwarding(path, 2, env_is_one_card());
+	WAIT_FOR(arena_mappings() - mappings == env_is_one_card());
 }
 
 static void long_ring(long unused)
@@ -143,27 +137,28 @@ static void long_ring(long unused)
 	check_forwarding(open_path(PATH_OTHER_PORT), 24, true);
 }
 
-/* A short ring gets no chunk, as that would take more memory than stock. */
+/* A short ring gets no arena, as that would take more memory than stock. */
 static void ring_sizes(long unused)
 {
 	static const struct {
-		unsigned int ring, chunks;
-	} sizes[] = { { 408, 0 }, { 416, 1 }, { 2048, 4 }, { 64, 0 } };
+		unsigned int ring, arenas;
+	} sizes[] = { { 448, 0 }, { 456, 1 }, { 2048, 4 }, { 600, 1 } };
 	long long others;
 	struct path *path;
 
 	open_env((struct env){});
 	path = open_path(PATH_XDP_TX);
-	others = chunk_mappings() - 1;
+	others = arena_mappings() - 1;
 	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct counters *before;
 
 		context("a ring of %u", sizes[i].ring);
 		rings_set(&netif, sizes[i].ring, RING);
-		WAIT_FOR(chunk_mappings() - others == sizes[i].chunks);
+		WAIT_FOR(arena_mappings() - others == sizes[i].arenas);
 		before = counters_read(&netif);
-		CHECK_EQ(drop(path, LAPS), sizes[i].chunks ? LAPS : 0);
-		CHECK_EQ(moved(before, "rx_no_huge"), 0);
+		CHECK_EQ(drop(path, LAPS), sizes[i].arenas ? LAPS : 0);
+		CHECK_EQ(moved(before, "rx_no_huge"),
+			 sizes[i].arenas ? 0 : LAPS);
 	}
 }
 
@@ -174,13 +169,13 @@ static void flag(long unused)
 
 	open_env((struct env){});
 	path = open_path(PATH_XDP_TX);
-	mappings = chunk_mappings();
+	mappings = arena_mappings();
 
 	flag_set(&netif, "dma-huge", false);
-	WAIT_FOR(chunk_mappings() == mappings - 1);
+	WAIT_FOR(arena_mappings() == mappings - 1);
 	CHECK_EQ(drop(path, LAPS), 0);
 	flag_set(&netif, "dma-huge", true);
-	CHECK_EQ(chunk_mappings(), mappings);
+	CHECK_EQ(arena_mappings(), mappings);
 	CHECK_EQ(drop(path, LAPS), LAPS);
 }
 
@@ -194,7 +189,7 @@ static void passes(long one_in)
 	struct prog *prog;
 
 	open_env((struct env){});
-	mappings = chunk_mappings();
+	mappings = arena_mappings();
 	if (one_in) {
 		prog = prog_attach(&netif, XDP_TX);
 		prog->bss->pass_one_in = one_in;
@@ -209,10 +204,10 @@ static void passes(long one_in)
 	if (one_in)
 		WAIT_EQ(moved(before, "rx_xdp_pass"), frames / one_in);
 	CHECK_EQ(moved(before, "rx_huge"), frames);
-	CHECK_EQ(chunk_mappings(), mappings);
+	CHECK_EQ(arena_mappings(), mappings);
 }
 
-/* page_pool fills in while a socket has the chunk's buffers, and no longer. */
+/* page_pool fills in while a socket has the arena's buffers, and no longer. */
 static void slow_reader(long whole_pages)
 {
 	struct model_source source = {
@@ -251,7 +246,7 @@ static void every_verdict(long mtu)
 	CHECK_GE(moved(before, "rx_huge"), 16);
 }
 
-/* A Tx ring can hold all of a chunk. The queue must go on receiving. */
+/* A Tx ring can hold all of an arena. The queue must go on receiving. */
 static void backlog(long whole_pages)
 {
 	struct counters *before;
@@ -273,7 +268,7 @@ static void backlog(long whole_pages)
 	WAIT_FOR(drop(path, LAPS) == LAPS);
 }
 
-/* No chunk can be had. The queue does without, and asks again when set up. */
+/* No arena can be had. The queue does without, and asks again when set up. */
 static void no_memory(long unused)
 {
 	struct counters *before;
@@ -343,7 +338,7 @@ static const struct stop {
 	{ "egress_vanishes", vanish, &netif },
 };
 
-/* $NETIF has yet to read buffers of $PEER's chunk when one of the two stops. */
+/* $NETIF has yet to read buffers of $PEER's arena when one of the two stops. */
 static void in_flight(long index)
 {
 	const struct stop *stop = &stops[index];
@@ -366,7 +361,7 @@ static void in_flight(long index)
 	}
 	WAIT_FOR(drop(path, LAPS) == LAPS);
 	if (stop->run != take_down)
-		CHECK_EQ(chunk_mappings(), queues_get(&peer));
+		CHECK_EQ(arena_mappings(), queues_get(&peer));
 }
 
 int main(int argc, char **argv)

@@ -123,8 +123,8 @@ static void same_as_stock(long unused)
 			 stock.flags->len + own_flags);
 	CHECK_EQ(ours.flag_bits,
 		 stock.flag_bits | (BIT(own_flags) - 1) << stock.flags->len);
-	for (const char * const *name = opt_in_flags; *name; name++, own_flags++)
-		CHECK_NE(string_index(ours.flags, *name), -1);
+	for (int i = 0; opt_in_flags[i]; i++, own_flags++)
+		CHECK_NE(string_index(ours.flags, opt_in_flags[i]), -1);
 	CHECK_EQ(ours.flags->len, stock.flags->len + own_flags);
 }
 

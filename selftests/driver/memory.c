@@ -439,8 +439,8 @@ static void burst_into_stalled_ring(long unused)
 	struct counters *before;
 	struct usage base, peak;
 
-	/* In half pages, the queue's own memory would hold the whole burst. */
-	LEDGER_ENV(.queues = 1, .ring = LARGE_RING,
+	/* Arenas or spare halves would hold the whole burst. */
+	LEDGER_ENV(.queues = 1, .ring = LARGE_RING, .flags_off = "dma-huge",
 		   .flags_on = "xdp-whole-pages");
 	prog_attach(&netif, XDP_TX);
 	model_set(model_of(&netif), MODEL_WIRE, MODEL_WIRE_SINK);
@@ -578,7 +578,7 @@ static void resume_egress(unsigned int frames)
 #define SWINGS		5
 /* What a page_pool takes at once */
 #define POOL_BATCH	64
-#define CHUNK_PAGES	512
+#define ARENA_PAGES	512
 
 static void check_pinned(long base, long limit)
 {
@@ -606,7 +606,7 @@ static void paused_egress(long each_swing)
 	resume_egress(SWINGS * each_swing);
 }
 
-/* A frame may keep the chunk that it lies in, but none of its queue's others. */
+/* A frame may keep the arena that it lies in, but not its queue's others. */
 static void paused_egress_across_changes(long unused)
 {
 	struct prog *prog = open_router(LARGE_RING, "dma-share-cards");
@@ -617,7 +617,7 @@ static void paused_egress_across_changes(long unused)
 		offer(prog, XDP_REDIRECT, 1);
 		rings_set(&netif, LARGE_RING - 8 * i, LARGE_RING);
 	}
-	check_pinned(base, SWINGS * CHUNK_PAGES + 2 * POOL_BATCH);
+	check_pinned(base, SWINGS * ARENA_PAGES + 2 * POOL_BATCH);
 	model_set(model_of(&peer), MODEL_PAUSED, false);
 	WAIT_EQ(model_of_counters(&peer).sink_good, SWINGS);
 	check_pinned(base, 2 * POOL_BATCH);
@@ -670,6 +670,14 @@ static void burst_behind_backlog(long whole_pages)
 
 #define HUGE_RING	8192
 
+static bool lap_is_in_arenas(const struct prog *prog, unsigned int lap)
+{
+	struct counters *before = counters_read(&netif);
+
+	spread(prog, lap);
+	return moved(before, "rx_huge") >= lap * 9 / 10;
+}
+
 /* A socket refuses a frame that lies in the kernel's emergency reserves. */
 static void short_of_memory(long unused)
 {
@@ -684,7 +692,8 @@ static void short_of_memory(long unused)
 	rss_hash_udp_ports(&netif);
 	sockets = unread_open(FLOWS, MB);
 	prog = prog_attach(&netif, XDP_DROP);
-	spread(prog, 3 * lap);
+	WAIT_FOR(lap_is_in_arenas(prog, lap) ||
+		 dma_mode_of(&netif) != DMA_IOMMU);
 
 	fill_memory();
 	prog->bss->verdict = XDP_PASS;
@@ -702,11 +711,13 @@ static const struct traffic {
 	const char *name;
 	int verdict;		/* -1 without a program */
 	unsigned int len;
+	bool arenas;
 } traffics[] = {
 	{ "stack_copied", -1, FRAME_MIN },
 	{ "stack", -1, UNCOPIED },
 	{ "xdp_drop", XDP_DROP, FRAME_MIN },
 	{ "xdp_tx", XDP_TX, FRAME_MIN },
+	{ "arenas", XDP_TX, FRAME_MIN, true },
 };
 
 static void receive_on(int node, unsigned int len)
@@ -744,7 +755,8 @@ static void follows_node(long index)
 
 	cpu_of_node(1);
 	cpu_pin(cpu_of_node(0));
-	LEDGER_ENV(.queues = 1, .ring = LARGE_RING, .flags_off = "dma-huge");
+	LEDGER_ENV(.queues = 1, .ring = LARGE_RING,
+		   .flags_off = traffic->arenas ? NULL : "dma-huge");
 	if (traffic->verdict >= 0)
 		prog_attach(&netif, traffic->verdict);
 	receive_on(0, traffic->len);

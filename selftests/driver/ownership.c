@@ -19,7 +19,7 @@
 
 enum memory {
 	POOL,
-	CHUNK,		/* of 2 MB */
+	ARENA,
 	SOCKET,		/* a zero-copy socket's */
 	/* What a queue falls back on when its socket gives it no buffers */
 	SEND_ONLY,
@@ -34,9 +34,9 @@ static const struct source {
 	{ "half", POOL },
 	{ "page", POOL, .whole_pages = true },
 	{ "page_frags", POOL, .frags = true },
-	{ "huge_half", CHUNK },
-	{ "huge_page", CHUNK, .whole_pages = true },
-	{ "huge_page_frags", CHUNK, .frags = true },
+	{ "huge_half", ARENA },
+	{ "huge_page", ARENA, .whole_pages = true },
+	{ "huge_page_frags", ARENA, .frags = true },
 	{ "xsk", SOCKET },
 	{ "xsk_frags", SOCKET, .frags = true },
 	{ "xsk_send_only", SEND_ONLY },
@@ -65,7 +65,7 @@ struct outcome {
 #define REDIRECTED	((struct outcome){ "redirect", 1 })
 #define LOST(name)	((struct outcome){ name })
 
-/* Linux 6.1 redirects a multi-buffer frame only to a cpumap. */
+/* Linux 6.1 redirects a multi-buffer frame only to a cpumap or our ports. */
 static bool core_refuses(void)
 {
 	return rig.source->frags && !netdev_family_exists();
@@ -138,16 +138,14 @@ static struct outcome egress_passes(void)
 {
 	prog_to_devmap_program(rig.prog, 0, &netif, rig.egress_fd);
 	rig.egress->verdict = XDP_PASS;
-	return by_core();
+	return REDIRECTED;
 }
 
 static struct outcome egress_drops(void)
 {
-	struct outcome outcome = egress_passes();
-
+	egress_passes();
 	rig.egress->verdict = XDP_DROP;
-	outcome.arrivals = 0;
-	return outcome;
+	return LOST("redirect");
 }
 
 /*
@@ -241,6 +239,11 @@ enum twist {
 	CUT,		/* by the receiving port's program */
 	NO_BULK,	/* with xdp-redirect-bulk off */
 	NO_RETAIN,	/* with dma-retain off */
+	/*
+	 * Some kernels, such as 6.1.170, free what an egress program cuts off
+	 * as ordinary pages. The ledger shows that only on those.
+	 */
+	MUST_BE_LENT,
 };
 
 static const struct fate {
@@ -262,7 +265,7 @@ static const struct fate {
 	{ "other port, mapped anew", other_port, NO_RETAIN },
 	{ "an egress program that passes", egress_passes },
 	{ "an egress program that drops", egress_drops },
-	{ "an egress program that cuts", egress_cuts },
+	{ "an egress program that cuts", egress_cuts, MUST_BE_LENT },
 	{ "broadcast, a copy to the port", broadcast_to_veth },
 	{ "broadcast, a copy to the veth", broadcast_to_port },
 	{ "cpumap", cpumap },
@@ -323,7 +326,7 @@ static void check_source(const struct counters *before)
 
 	if (memory == POOL)
 		CHECK_EQ(moved(before, "rx_huge"), 0);
-	else if (memory == CHUNK)
+	else if (memory == ARENA)
 		CHECK_GE(moved(before, "rx_huge"), 1);
 	else if (memory != SOCKET)
 		CHECK_GE(moved(before, "rx_xsk_copied"), FRAMES);
@@ -345,6 +348,8 @@ static void meet(const struct fate *fate)
 
 	WAIT_EQ(moved(before, "rx_xdp_%s", outcome.counter), FRAMES);
 	check_source(before);
+	if (fate->twist == MUST_BE_LENT && rig.source->frags)
+		CHECK_GE(moved(before, "rx_lent"), FRAMES);
 	ledger_check_frees();
 	CHECK_EQ(rig.prog->bss->helper_failed, 0);
 
@@ -393,7 +398,7 @@ static void open_source(const struct source *source)
 		   .mtu = source->frags ? FRAGS_MTU : 0,
 		   .flags_off = source->memory == POOL ? "dma-huge" : NULL,
 		   .flags_on = source->whole_pages ? "xdp-whole-pages" : NULL);
-	if (source->memory == CHUNK && dma_mode_of(&netif) != DMA_IOMMU)
+	if (source->memory == ARENA && dma_mode_of(&netif) != DMA_IOMMU)
 		skip("needs an IOMMU that translates");
 
 	rig = (struct rig){ source, prog_attach(&netif, XDP_PASS) };

@@ -272,7 +272,9 @@ static void parked_in_veth(long unused)
 
 	stream_collect(path->stream, path->stream->received + 32);
 	WAIT_EQ(queued_moved(before), 1 + 32);
-	CHECK_EQ(moved(before, "tx_xdp_retained"), 0);
+	/* Only the first frame came back while its arena was the queue's. */
+	CHECK_EQ(moved(before, "tx_xdp_retained"),
+		 dma_mode_of(&netif) == DMA_IOMMU);
 	pages_wait_for_dying_pools();
 }
 

@@ -37,11 +37,25 @@ static void check_sg(struct path *path, const struct counters *before)
 		CHECK_LE(moved(before, "tx_xdp_sg_batches"), batched / 2);
 }
 
+/* Whether $NETIF has the path's buffers mapped already */
+static bool is_mapped(const struct path *path)
+{
+	bool arenas = dma_mode_of(&netif) == DMA_IOMMU;
+
+	if (path->ingress == &peer)
+		return arenas && env_is_one_card();
+	if (path->ingress != &netif)
+		return false;
+	/* The core gets what it redirects as ordinary pages. */
+	return arenas || path->kind == PATH_XDP_TX ||
+	       (path->kind == PATH_SAME_PORT &&
+		port_state(&netif).mtu != JUMBO_MTU);
+}
+
 static void run_lengths(struct path *path, enum tier first, unsigned int min,
 			unsigned int max)
 {
-	enum tier tier = tier_expected(&netif, first, path_is_own(path->kind),
-				       max);
+	enum tier tier = tier_expected(&netif, first, is_mapped(path), max);
 	struct counters *before = counters_read(&netif);
 	struct stream *stream = path->stream;
 	__u64 frames = stream->sent, bytes = stream->sent_bytes;

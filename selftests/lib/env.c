@@ -232,6 +232,12 @@ void env_setup(struct env want)
 	}
 }
 
+/* Their PCI addresses then differ only in the function. */
+bool env_is_one_card(void)
+{
+	return !strncmp(netif.pci, peer.pci, strlen(peer.pci) - 1);
+}
+
 void env_settle(void)
 {
 	wire_probe(&netif, &peer);

@@ -46,6 +46,9 @@ struct env {
 void env_setup(struct env want);
 #define ENV(...)	env_setup((struct env){ __VA_ARGS__ })
 
+/* Whether $NETIF and $PEER are ports of one card */
+bool env_is_one_card(void);
+
 /* Wait until frames cross again after a restart. */
 void env_settle(void);
 /* Give $NETIF another number of queues, or skip the case if it cannot be. */

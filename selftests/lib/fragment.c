@@ -41,10 +41,12 @@ void *fill_memory(void)
 	/* This fails on a kernel that has no such pages anyway. */
 	madvise(hoard->start, hoard->size, MADV_NOHUGEPAGE);
 
+	must_succeed(file_try_write("3", "/proc/sys/vm/drop_caches"),
+		     "drop the kernel's caches");
 	/* A boost would wake kswapd while plenty is free. */
 	file_override(0, "/proc/sys/vm/watermark_boost_factor");
-	reclaims = vmstat("pageoutrun");
-	for (; vmstat("pageoutrun") == reclaims; hoard->filled += STEP)
+	reclaims = meminfo_event("pageoutrun");
+	for (; meminfo_event("pageoutrun") == reclaims; hoard->filled += STEP)
 		must(mlock(hoard->start + hoard->filled, STEP), "lock memory");
 	return hoard;
 }

@@ -7,7 +7,7 @@
 
 /* Both last until the case ends, or until undo_now() of what they return. */
 
-/* Take memory until the kernel begins to reclaim some. */
+/* Take memory, the caches' too, until the kernel begins to reclaim some. */
 void *fill_memory(void);
 /* Leave most memory free, but no 2 MB of it in one piece. */
 void *fragment_memory(void);

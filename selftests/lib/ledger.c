@@ -45,7 +45,7 @@ static long pages_in(enum page_state state)
 long ledger_pages(void)
 {
 	return pages_in(PAGE_POOLED) + pages_in(PAGE_RELEASED) +
-	       pages_in(PAGE_OF_CHUNK);
+	       pages_in(PAGE_OF_ARENA);
 }
 
 void ledger_check_frees(void)
@@ -65,9 +65,9 @@ static void check_balance(void *unused)
 	env_check_leaks();
 	while (ledger_pages())
 		if (!keep_waiting(&waiter))
-			fail("never freed: %ld pages of pools, %ld of chunks",
+			fail("never freed: %ld pages of pools, %ld of arenas",
 			     pages_in(PAGE_POOLED) + pages_in(PAGE_RELEASED),
-			     pages_in(PAGE_OF_CHUNK));
+			     pages_in(PAGE_OF_ARENA));
 	ledger_check_frees();
 }
 

@@ -33,7 +33,7 @@ long meminfo_kb(const char *key)
 	return value_in("/proc/meminfo", key);
 }
 
-long vmstat(const char *key)
+long meminfo_event(const char *key)
 {
 	return value_in("/proc/vmstat", key);
 }

@@ -7,8 +7,8 @@
 
 /* A line of /proc/meminfo, such as "SUnreclaim:" */
 long meminfo_kb(const char *key);
-/* A line of /proc/vmstat */
-long vmstat(const char *key);
+/* A counter of /proc/vmstat */
+long meminfo_event(const char *key);
 /* Free memory, with the pages on the per-CPU lists, which MemFree lacks */
 long meminfo_free_kb(void);
 /* The same for one NUMA node */

@@ -34,11 +34,6 @@ const char *path_name(enum path_kind kind)
 	return names[kind];
 }
 
-bool path_is_own(enum path_kind kind)
-{
-	return kind < PATH_CPUMAP_OWN;
-}
-
 static unsigned int test_run_send(struct endpoint *self,
 				  const struct iovec *frames,
 				  unsigned int count)

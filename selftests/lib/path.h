@@ -9,10 +9,8 @@
 #include "env.h"
 
 enum path_kind {
-	/* Pages of $NETIF's own pools */
 	PATH_XDP_TX,
 	PATH_SAME_PORT,		/* redirected to the port it came in by */
-	/* Foreign memory */
 	PATH_CPUMAP_OWN,	/* the same, but lent to a cpumap on its way */
 	PATH_OTHER_PORT,	/* received by $PEER */
 	PATH_CPUMAP_OTHER,
@@ -36,7 +34,6 @@ struct path {
 };
 
 const char *path_name(enum path_kind kind);
-bool path_is_own(enum path_kind kind);
 
 /* Set up after ENV(), at its MTU, until the case ends. */
 struct path *path_open(enum path_kind kind);

@@ -22,11 +22,11 @@ void tiers_from(const struct port *port, enum tier first)
 	flag_set(port, "dma-sg", first <= TIER_SG);
 }
 
-enum tier tier_expected(const struct port *port, enum tier first, bool own_page,
+enum tier tier_expected(const struct port *port, enum tier first, bool mapped,
 			unsigned int len)
 {
 	const bool applies[TIERS] = {
-		own_page, direct_tier_applies(port), len <= TIER_COPYBREAK,
+		mapped, direct_tier_applies(port), len <= TIER_COPYBREAK,
 		true, true
 	};
 

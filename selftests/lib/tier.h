@@ -24,7 +24,7 @@ const char *tier_name(enum tier tier);
 void tiers_from(const struct port *port, enum tier first);
 
 /* The tier that a frame in a bulk must then take. */
-enum tier tier_expected(const struct port *port, enum tier first, bool own_page,
+enum tier tier_expected(const struct port *port, enum tier first, bool mapped,
 			unsigned int len);
 
 #endif

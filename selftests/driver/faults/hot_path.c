@@ -136,8 +136,8 @@ static void zero_copy(long fault)
 	finish_traffic();
 }
 
-/* The queue cannot have a chunk, and does without until it is next set up. */
-static void no_chunk(long fault)
+/* The queue cannot have an arena, and does without until it is next set up. */
+static void no_arena(long fault)
 {
 	struct counters *before;
 
@@ -159,7 +159,7 @@ static void no_chunk(long fault)
 	finish_traffic();
 }
 
-/* Mappings for the egress fail, and so do the pages that fill in for a chunk. */
+/* Mappings for the egress fail, or the pages that fill in for an arena. */
 static void router(long fault)
 {
 	struct counters *before;
@@ -172,7 +172,7 @@ static void router(long fault)
 	flag_set(&netif, "dma-retain", fault == FAULT_POOL);
 	traffic_ways(fault == FAULT_POOL ? BIT(WAY_PASS) | BIT(WAY_OTHER_PORT) :
 					   BIT(WAY_OTHER_PORT), 2);
-	/* A socket that is never read uses up the chunk. */
+	/* A socket that is never read uses up the arena. */
 	hoard = wire_listener(&netif);
 
 	inject_percent(50);
@@ -227,8 +227,8 @@ void add_hot_path_cases(void)
 	ktap_add(zero_copy, FAULT_SLAB, "hot_zero_copy_skb");
 	ktap_add(zero_copy, FAULT_PAGE, "hot_zero_copy_page");
 	ktap_add(zero_copy, FAULT_DMA_MAP | FAULT_DMA_SG, "hot_zero_copy_map");
-	ktap_add(no_chunk, FAULT_CHUNK, "hot_chunk_page");
-	ktap_add(no_chunk, FAULT_DMA_MAP, "hot_chunk_map");
+	ktap_add(no_arena, FAULT_ARENA, "hot_arena_page");
+	ktap_add(no_arena, FAULT_DMA_MAP, "hot_arena_map");
 	ktap_add(router, FAULT_POOL, "hot_router_pool");
 	ktap_add(router, FAULT_DMA_MAP | FAULT_DMA_SG, "hot_router_map");
 	ktap_add(full_swiotlb, 0, "swiotlb_full");

@@ -19,7 +19,7 @@
  */
 #define SLAB_DEPTH	7
 #define PAGE_DEPTH	10
-#define CHUNK_ORDER	9
+#define ARENA_ORDER	9
 
 /* The selected allocator's settings; NULL if functions are selected. */
 static const char *allocator;
@@ -101,7 +101,7 @@ void inject_select(unsigned int faults)
 	allocator = faults == FAULT_SLAB ? FAILSLAB : FAIL_PAGE;
 	aim_at_driver(FAILSLAB, faults == FAULT_SLAB, SLAB_DEPTH);
 	aim_at_driver(FAIL_PAGE, faults != FAULT_SLAB, PAGE_DEPTH);
-	set(FAIL_PAGE, "min-order", faults == FAULT_CHUNK ? CHUNK_ORDER : 0);
+	set(FAIL_PAGE, "min-order", faults == FAULT_ARENA ? ARENA_ORDER : 0);
 	set(FAIL_PAGE, "ignore-gfp-highmem", 0);
 	defer(disarm, NULL);
 }

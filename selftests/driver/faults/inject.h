@@ -19,7 +19,7 @@ enum fault {
 
 	FAULT_SLAB	= BIT(4),
 	FAULT_PAGE	= BIT(5),
-	FAULT_CHUNK	= BIT(6),	/* only 2 MB of pages or more */
+	FAULT_ARENA	= BIT(6),	/* only 2 MB of pages or more */
 };
 
 /* Choose what may fail, for the rest of the case. Nothing fails yet. */

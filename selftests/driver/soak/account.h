@@ -23,7 +23,7 @@ struct account_totals {
 	long long received;	/* by the stack or a socket */
 	long long dropped;	/* and counted */
 	long long bounded;	/* lost in periods that were not exact */
-	long long huge;		/* received into a 2 MB chunk, at least */
+	long long huge;		/* received into an arena, at least */
 	long long in_bulk;	/* redirected so, at least */
 };
 

@@ -5,7 +5,7 @@
  *
  * usage: soak [seed=N] [steps=N] [ring=N] [fragmented=1]
  *
- * With "fragmented=1" the driver can allocate no 2 MB chunk.
+ * With "fragmented=1" the driver can allocate no arena.
  */
 #include <limits.h>
 

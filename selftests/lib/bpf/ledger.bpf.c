@@ -9,7 +9,7 @@
 #include "ledger.h"
 
 #define PAGE_SIZE		4096
-#define CHUNK_SIZE		(CHUNK_PAGES * PAGE_SIZE)
+#define ARENA_SIZE		(ARENA_PAGES * PAGE_SIZE)
 #define SIZEOF_STRUCT_PAGE	64
 
 char LICENSE[] SEC("license") = "GPL";
@@ -43,7 +43,7 @@ static long free_one(__u32 i, __u64 *first)
 	__u8 state = ledger.state[pfn];
 
 	if (state == PAGE_POOLED ||
-	    (state == PAGE_OF_CHUNK && ledger.chunk_iova[pfn / CHUNK_PAGES]))
+	    (state == PAGE_OF_ARENA && ledger.arena_iova[pfn / ARENA_PAGES]))
 		__sync_fetch_and_add(&ledger.freed_mapped, 1);
 	ledger.state[pfn] = PAGE_UNKNOWN;
 	return 0;
@@ -61,26 +61,26 @@ int free_pages(struct bpf_raw_tracepoint_args *ctx)
 
 static long map_one(__u32 i, __u64 *first)
 {
-	ledger.state[(*first + i) % LEDGER_PAGES] = PAGE_OF_CHUNK;
+	ledger.state[(*first + i) % LEDGER_PAGES] = PAGE_OF_ARENA;
 	return 0;
 }
 
 /* (IOVA, physical address, size) */
 SEC("raw_tp/map")
-int map_chunk(struct bpf_raw_tracepoint_args *ctx)
+int map_arena(struct bpf_raw_tracepoint_args *ctx)
 {
 	__u64 first = ctx->args[1] / PAGE_SIZE % LEDGER_PAGES;
 
-	if (ctx->args[2] != CHUNK_SIZE || first % CHUNK_PAGES)
+	if (ctx->args[2] != ARENA_SIZE || first % ARENA_PAGES)
 		return 0;
-	ledger.chunk_iova[first / CHUNK_PAGES] = ctx->args[0];
-	bpf_loop(CHUNK_PAGES, map_one, &first, 0);
+	ledger.arena_iova[first / ARENA_PAGES] = ctx->args[0];
+	bpf_loop(ARENA_PAGES, map_one, &first, 0);
 	return 0;
 }
 
 static long unmap_one(__u32 i, __u64 *iova)
 {
-	__u64 *mapped = &ledger.chunk_iova[i % LEDGER_CHUNKS];
+	__u64 *mapped = &ledger.arena_iova[i % LEDGER_ARENAS];
 
 	if (*mapped == *iova)
 		*mapped = 0;
@@ -89,11 +89,11 @@ static long unmap_one(__u32 i, __u64 *iova)
 
 /* The event names no domain, so this ends that address in every card's. */
 SEC("raw_tp/unmap")
-int unmap_chunk(struct bpf_raw_tracepoint_args *ctx)
+int unmap_arena(struct bpf_raw_tracepoint_args *ctx)
 {
 	__u64 iova = ctx->args[0];
 
-	if (ctx->args[2] == CHUNK_SIZE)
-		bpf_loop(LEDGER_CHUNKS, unmap_one, &iova, 0);
+	if (ctx->args[2] == ARENA_SIZE)
+		bpf_loop(LEDGER_ARENAS, unmap_one, &iova, 0);
 	return 0;
 }
