@@ -18,7 +18,7 @@ static const char usage[] =
 "  start [KEY=VALUE...]  start the source; without a count, for ever\n"
 "        count= len= len_max= sizes=sweep|mixed flows= vary_ip=0|1 vlan=\n"
 "        pace=lossless|overload|timed|line burst= interval_us= obeys_pause=0|1\n"
-"        src_mac= dst_mac= src_ip= dst_ip= src_port= dst_port=\n"
+"        src_mac= dst_mac= src_ip= dst_ip= src_port= dst_port= ether_type=\n"
 "        errors=BITS (1 frame, 2 IP checksum, 4 UDP checksum) error_every=\n"
 "  stop                  stop the source\n"
 "  wait [SECONDS]        wait until the source has finished\n"
@@ -134,6 +134,7 @@ static void start(int port, char **args)
 		{ "src_port", &s.src_port },
 		{ "dst_port", &s.dst_port },
 		{ "vlan", &s.vlan },
+		{ "ether_type", &s.ether_type },
 		{ "errors", &s.errors },
 		{ "error_every", &s.error_every },
 		{ "src_mac", s.src_mac, MAC },

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The cards that a port can be on, with the IDs of Linux's ixgbe_type.h */
+/* The cards that a port can be on, as the stock driver knows them */
 #include "nic.h"
 
 static const struct card cards[] = {

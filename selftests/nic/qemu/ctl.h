@@ -77,6 +77,7 @@ struct model_source {
 	__u32 src_port;		/* [1024] */
 	__u32 dst_port;		/* [9] */
 	__u32 vlan;		/* tag control information [untagged] */
+	__u32 ether_type;	/* [IPv4]; only with a timed or line pace */
 	__u32 errors;		/* MODEL_ERR_* */
 	__u32 error_every;	/* the last of every so many frames [1] */
 	__u8 dst_mac[6];	/* [the port's first unicast filter] */
@@ -142,8 +143,8 @@ enum model_violation {
 	MODEL_BAD_TX_DESC,	/* malformed, or an oversized frame */
 	MODEL_BAD_PAYLEN,	/* PAYLEN disagrees with the buffers */
 	MODEL_BAD_CONTEXT,	/* an offload without a fitting context */
-	MODEL_BAD_TAIL,		/* outside the ring, past the head, mid-frame */
-	MODEL_BAD_RING,		/* unusable ring, or one moved while enabled */
+	MODEL_BAD_TAIL,		/* too early, too far, or in mid-frame */
+	MODEL_BAD_RING,		/* unusable ring, or one changed in use */
 	MODEL_VIOLATIONS
 };
 

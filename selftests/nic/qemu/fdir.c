@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Flow Director, as Linux's ixgbe_82599.c programs it: perfect filters for
- * ntuple rules, or signatures for ATR. A filter is found only in the bucket
- * that the frame hashes to, so one with a wrong hash matches nothing.
+ * Flow Director (7.1.3.6): perfect filters for ntuple rules, or signatures for
+ * ATR. A filter is found only in the bucket that the frame hashes to, so one
+ * with a wrong hash matches nothing. The hash follows the stock driver.
  */
 #include "nic.h"
 
@@ -33,7 +33,7 @@ static bool perfect(const struct nic *n)
 	return reg(n, FDIRCTRL) & FDIRCTRL_PERFECT;
 }
 
-/* There are as many buckets as filters fit the memory given to them. */
+/* The table holds one less than it has buckets (7.1.3.6.5). */
 static u32 buckets(const struct nic *n)
 {
 	return (perfect(n) ? 1024 : 4096) << (reg(n, FDIRCTRL) & FDIRCTRL_SIZE);
@@ -66,7 +66,7 @@ static u32 hash(const struct flow *f, u32 key)
 	return sum & HASH_MASK;
 }
 
-/* A set bit hides a bit of a port, and the bits are in reverse order. */
+/* A set bit hides a bit of a port, in reverse order (8.2.2.15.13). */
 static void read_ports(const struct nic *n, const struct packet *p, u32 mask,
 		       struct flow *f)
 {
@@ -142,9 +142,11 @@ static const struct rule *find(const struct nic *n, const struct flow *f)
 	return NULL;
 }
 
+/* A frame without ports takes part only if they are masked (Table 7-5). */
 static bool applies(const struct nic *n, const struct packet *p)
 {
-	return reg(n, FDIRCTRL) & FDIRCTRL_SIZE && p->l3;
+	return reg(n, FDIRCTRL) & FDIRCTRL_SIZE && p->l3 &&
+	       (p->l4 || reg(n, FDIRM) & FDIRM_L4);
 }
 
 /*
@@ -191,16 +193,19 @@ static void add(struct nic *n, void *key, u32 command)
 		},
 		.command = command,
 	};
+	bool exists = g_hash_table_contains(n->fdir, key);
 
-	if (g_hash_table_size(n->fdir) < buckets(n) - 2 ||
-	    g_hash_table_contains(n->fdir, key))
+	/* Only FILTER_UPDATE changes a filter (7.1.3.6.7, 7.1.3.6.8). */
+	if (exists && !(command & FDIRCMD_UPDATE))
+		return;
+	if (exists || g_hash_table_size(n->fdir) < buckets(n) - 1)
 		g_hash_table_insert(n->fdir, key,
 				    g_memdup2(&rule, sizeof(rule)));
 	else
 		irq_other(n, EICR_FDIR_FULL);
 }
 
-/* FDIRCMD has been written. */
+/* FDIRCMD has been written (7.1.3.6.7 to 7.1.3.6.12). */
 void fdir_command(struct nic *n)
 {
 	void *key = key_of(n, (u16)reg(n, FDIRHASH), reg(n, FDIRHASH) >> 16);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether a port accepts a frame, and which queue gets it */
+/* Whether a port accepts a frame (7.1.2), and which queue gets it (7.1.3) */
 #include "nic.h"
 
 #define RSS_KEY_LEN	40
 #define RETA_ENTRIES	128
 #define X550_ENTRIES	512
 
-/* By the low bits of MRQC. With DCB, every frame is in traffic class 0. */
+/* By the low bits of MRQC (Tables 7-2 and 7-4). Every frame is in class 0. */
 static const struct {
 	bool rss;
 	u8 pool_queues;		/* 0: no pools */
@@ -21,7 +21,7 @@ static const struct {
 	[0xd] = { false, 4 },
 };
 
-/* The first that fits the frame and is enabled decides the hash. */
+/* The first that fits the frame and is enabled decides (7.1.3.7.3). */
 static const struct {
 	u32 headers;
 	u32 enable;
@@ -55,6 +55,7 @@ static int exact_filter(const struct nic *n, const u8 *addr)
 	return -1;
 }
 
+/* 7.1.2.1 */
 static bool inexact_match(const struct nic *n, const u8 *addr)
 {
 	static const u8 shift[] = { 4, 3, 2, 0 };
@@ -72,6 +73,7 @@ static bool inexact_match(const struct nic *n, const u8 *addr)
 		       extract32(lduw_le_p(addr + 4), shift[control & 3], 12));
 }
 
+/* 7.1.2.2 */
 static bool vlan_match(const struct nic *n, const struct packet *p)
 {
 	return !p->tagged || !(reg(n, VLNCTRL) & VLNCTRL_FILTER) ||
@@ -96,7 +98,7 @@ static u32 toeplitz(const struct nic *n, const struct packet *p, bool ports)
 	return hash;
 }
 
-/* The X550 has a longer table, and 64 queues for it (ixgbe_store_reta()). */
+/* 7.1.3.7.4; the older chips' shorter table follows the stock driver. */
 static u32 table_entry(const struct nic *n, u32 hash)
 {
 	u32 i = hash % X550_ENTRIES;

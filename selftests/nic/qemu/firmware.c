@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The host interface of the X550's firmware, through which Linux reads the NVM
- * and stops the receiver (ixgbe_x550.c). A command is done at once.
+ * The host interface of the X550's firmware (8.2.2.20). The commands follow the
+ * stock driver, which reads the NVM and stops the receiver.
+ * Each is done at once.
  */
 #include "nic.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Interrupt causes, masks and throttling */
+/* Interrupt causes and masks (7.3.1), and throttling (7.3.2) */
 #include "nic.h"
 
 #include "hw/pci/msi.h"
@@ -24,7 +24,9 @@ static s64 interval(const struct nic *n, u32 v)
 {
 	u32 eitr = reg(n, v < 24 ? EITR_LOW + v * 4 : EITR_HIGH + (v - 24) * 4);
 
-	return (eitr & EITR_INTERVAL) * EITR_NS;
+	/* The unit is ten times as long at 100 Mb/s (8.2.2.6.4). */
+	return (eitr & EITR_INTERVAL) * EITR_NS *
+	       (link_mbps(n) == 100 ? 10 : 1);
 }
 
 static void deliver(struct nic *n, u32 v)
@@ -50,6 +52,7 @@ static void update_single(struct nic *n)
 	pci_set_irq(&n->pci, active && !message);
 }
 
+/* 7.3.1.7 */
 static bool auto_masked(const struct nic *n, u32 v)
 {
 	return reg(n, GPIE) & GPIE_EIAME &&
@@ -103,6 +106,7 @@ static void throttle_over(void *opaque)
 	update_queues(vec->nic);
 }
 
+/* 8.2.2.6.10 */
 static u8 ivar_of(const struct nic *n, const struct ring *r)
 {
 	return reg_byte(n, IVAR, r->index * 2 + r->tx);
@@ -133,8 +137,8 @@ static u32 read_eicr(struct nic *n)
 {
 	u32 value = causes(&n->irq);
 
-	if (!(reg(n, GPIE) & GPIE_OCD))
-		n->irq.other_pending = 0;
+	/* Whatever GPIE.OCD says (7.3.1.3) */
+	n->irq.other_pending = 0;
 	/* With MSI-X, a queue's cause clears when its message is sent. */
 	if (!multi_vector(n)) {
 		n->irq.pending = 0;

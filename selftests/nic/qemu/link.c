@@ -8,21 +8,23 @@
 /* How much of its time a line makes up for when QEMU's timer comes late */
 #define CATCH_UP_NS	SCALE_MS
 
+/* 8.2.2.16.1 */
 bool link_looped(const struct nic *n)
 {
 	return reg(n, HLREG0) & HLREG0_LOOPBACK;
 }
 
-static u32 speed(const struct nic *n)
+u32 link_mbps(const struct nic *n)
 {
 	return n->mbps ?: FULL_MBPS;
 }
 
+/* 8.2.2.16.7 */
 u32 link_status(const struct nic *n)
 {
 	u32 up = n->count.link_up ? LINKS_UP : 0;
 
-	switch (speed(n)) {
+	switch (link_mbps(n)) {
 	case 100:
 		return up | LINKS_100M;
 	case 1000:
@@ -33,7 +35,7 @@ u32 link_status(const struct nic *n)
 
 s64 link_ns(const struct nic *n, u32 bytes)
 {
-	return (s64)bytes * 8 * SCALE_US / speed(n);
+	return (s64)bytes * 8 * SCALE_US / link_mbps(n);
 }
 
 /*
@@ -42,7 +44,7 @@ s64 link_ns(const struct nic *n, u32 bytes)
  */
 bool link_is_timed(const struct nic *n)
 {
-	return speed(n) < FULL_MBPS || n->knob[MODEL_LINK_MBPS];
+	return link_mbps(n) < FULL_MBPS || n->knob[MODEL_LINK_MBPS];
 }
 
 /* Books one frame on a direction of the line, which is busy until @free. */
@@ -52,7 +54,7 @@ void link_occupy(const struct nic *n, s64 *free, u32 len)
 		link_ns(n, len + FRAME_OVERHEAD);
 }
 
-/* Each family has its own bit for that (ixgbe_setup_loopback_test()). */
+/* 8.2.2.16.9; the 82599's bit follows the stock driver's self-test. */
 static bool forced_up(const struct nic *n)
 {
 	if (n->card->mac == MAC_82599)
@@ -80,6 +82,9 @@ static void trained(void *opaque)
 	struct nic *n = opaque;
 
 	n->mbps = phy_negotiate(n, n->knob[MODEL_LINK_MBPS] ?: FULL_MBPS);
+	/* A forced link stays up, but has the partner's speed (15.2.1). */
+	if (n->count.link_up)
+		irq_other(n, EICR_LSC);
 	link_update(n);
 }
 

@@ -2,6 +2,7 @@
 /* The register file: reset values, aliases, and who handles which register */
 #include "nic.h"
 
+/* 8.2.2.10.15, 8.2.2.16.1, 8.2.2.16.6, 8.2.2.10.2, 8.2.2.8.6, 8.2.2.20.2 */
 static const struct {
 	u32 offset;
 	u32 value;
@@ -20,6 +21,7 @@ void mac_permanent_address(const struct nic *n, u8 *addr)
 	addr[ETH_ALEN - 1] = n->port;
 }
 
+/* 8.2.2.9.12 and 8.2.2.20; the link modes follow the stock driver. */
 static void set_card_values(struct nic *n)
 {
 	reg_set(n, RXPBSIZE, n->card->rx_buffer_kb * 1024);
@@ -54,7 +56,7 @@ void mac_reset(struct nic *n)
 	reg_set(n, RAR + 4, lduw_le_p(addr + 4) | RAH_VALID);
 }
 
-/* Some registers also answer where the 82598 had them. */
+/* Some registers have a second address (8.2.2.9.9, 8.2.2.8.10, 8.2.2.8.17). */
 static u32 unalias(u32 offset)
 {
 	if (within(offset, SRRCTL_ALIAS, 16 * 4))
@@ -86,6 +88,7 @@ static struct tx_queue *tx_queue_at(struct nic *n, u32 offset)
 	return NULL;
 }
 
+/* STATUS is 8.2.2.1.2. What names no section follows the stock driver. */
 static u32 read_general(struct nic *n, u32 offset)
 {
 	bool sfp = n->card->medium == MEDIUM_SFP;
@@ -98,7 +101,8 @@ static u32 read_general(struct nic *n, u32 offset)
 	case LINKS:
 		return link_status(n);
 	case TFCS:
-		return pause_active(n) ? TFCS_PAUSED : 0;
+		/* All frames are in class 0 (8.2.2.3.8). */
+		return TFCS_XON & ~(u32)pause_active(n);
 	case MMNGC:
 		return n->knob[MODEL_MNG_VETO] ? MMNGC_VETO : 0;
 	case AUTOC:
@@ -152,7 +156,9 @@ static u32 read_register(struct nic *n, u32 offset)
 u32 mac_peek(struct nic *n, u32 offset)
 {
 	offset = unalias(offset);
-	if (stats_clear_on_read(offset) || offset == SYSTIMR)
+	if (stats_clear_on_read(offset) || offset == SYSTIMR ||
+	    ((rx_queue_at(n, offset) || tx_queue_at(n, offset)) &&
+	     offset % BLOCK_SIZE_BYTES == Q_CTL))
 		return reg(n, offset);
 	return read_register(n, offset == EICR ? EICS : offset);
 }
@@ -168,6 +174,7 @@ static void write_general(struct nic *n, u32 offset, u32 value)
 
 	switch (offset) {
 	case CTRL:
+		/* 8.2.2.1.1 */
 		if (value & (CTRL_RESET | CTRL_LINK_RESET)) {
 			n->count.mac_resets++;
 			mac_reset(n);

@@ -2,6 +2,8 @@
 /*
  * One port of the emulated card. Everything runs under QEMU's big lock, and
  * every timer on the virtual clock.
+ *
+ * Section numbers in the model are those of the X550 datasheet (333369-009).
  */
 #ifndef MODEL_NIC_H
 #define MODEL_NIC_H
@@ -49,6 +51,7 @@ struct ring {
 	u32 index;
 	bool tx;
 	bool enabled;
+	bool polled;		/* the driver has read that it is */
 	u64 base;
 	u32 size;
 	u32 head;
@@ -72,6 +75,7 @@ struct tx_queue {
 	struct tx_context context[2];
 	s64 *due;		/* per descriptor: when the lag has passed */
 	u32 reported;		/* the slot after the last write-back */
+	u32 unreported;		/* descriptors sent since then */
 	u32 since_rs;
 	u32 frames;		/* whole ones between head and tail */
 	bool stopping;		/* the driver has cleared ENABLE */
@@ -146,6 +150,7 @@ struct phy {
 	u16 offer_1g;
 	u16 offer_10g;
 	bool off;
+	bool no_autoneg;
 };
 
 enum i2c_state { I2C_IDLE, I2C_ADDRESS, I2C_OFFSET, I2C_WRITE, I2C_READ };
@@ -284,7 +289,7 @@ u32 phy_negotiate(const struct nic *n, u32 best);
 u64 systime_now(const struct nic *n);
 void systime_latch(struct nic *n);
 void systime_set(struct nic *n);
-bool systime_stamps_frames(const struct nic *n);
+bool systime_stamps(const struct nic *n, const struct packet *p);
 
 /* mac.c */
 extern const MemoryRegionOps mac_ops;
@@ -297,6 +302,7 @@ void link_init(struct nic *n);
 void link_retrain(struct nic *n);
 void link_update(struct nic *n);
 bool link_looped(const struct nic *n);
+u32 link_mbps(const struct nic *n);
 u32 link_status(const struct nic *n);
 s64 link_ns(const struct nic *n, u32 bytes);
 bool link_is_timed(const struct nic *n);
@@ -333,7 +339,7 @@ enum model_access dma_try_write(struct nic *n, u64 addr);
 void dma_put_desc(struct nic *n, u64 addr, struct desc d);
 
 /* ring.c */
-u32 ring_read(struct nic *n, const struct ring *r, u32 field);
+u32 ring_read(struct nic *n, struct ring *r, u32 field);
 void ring_write(struct nic *n, struct ring *r, u32 field, u32 value);
 void ring_stop(struct ring *r);
 bool ring_take(struct nic *n, struct ring *r, u32 tail);
@@ -355,7 +361,7 @@ bool offload_send(struct nic *n, struct tx_queue *q, u64 cmd, u8 *data,
 /* parse.c */
 void parse_headers(struct packet *p);
 u32 parse_pseudo_sum(const struct packet *p);
-void parse_checksums(struct packet *p);
+void parse_checksums(const struct nic *n, struct packet *p);
 u32 sctp_crc(u8 *sctp, u32 len);
 u32 frame_crc(const u8 *frame, u32 len);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The EEPROM or flash: as little as Linux accepts, with a right checksum */
+/* The EEPROM or flash: as little as the stock driver accepts */
 #include "nic.h"
 
 #define WORD_FIRMWARE	0x0f

@@ -6,7 +6,7 @@
  */
 #include "nic.h"
 
-#define MIN_REQUEST	17
+#define MIN_REQUEST	17	/* 7.2.3.2.4 */
 #define MAX_BASIC_FRAME	(31 * 512)
 #define MAX_OTHER_FRAME	(19 * 512)
 
@@ -14,6 +14,7 @@ enum { L4_UDP, L4_TCP, L4_SCTP, L4_RESERVED };
 
 static const u32 l4_min_len[] = { 8, 20, 12 };
 
+/* 7.2.3.2.3 */
 void offload_context(struct tx_queue *q, struct desc d)
 {
 	q->context[!!(d.hi & TXD_SLOT)] = (struct tx_context){
@@ -38,6 +39,7 @@ static u32 tso_header_len(const struct tx_context *c)
 	return l4_offset(c) + c->l4_len;
 }
 
+/* The checks of 7.8.4.3.2, made whether or not the driver has asked for them */
 static bool context_fits(const struct tx_context *c, u64 cmd, u32 len)
 {
 	if (!(cmd & (TXD_VLE | TXD_IXSM | TXD_TXSM | TXD_TSE)))
@@ -58,8 +60,8 @@ static bool context_fits(const struct tx_context *c, u64 cmd, u32 len)
 }
 
 /*
- * 15.5 KB are for the basic mode alone; the others take the 9.5 KB that Linux
- * allows (IXGBE_MAX_JUMBO_FRAME_SIZE). A frame must also fit into the packet
+ * 15.5 KB are for the basic mode (7.2.3.2.4). The rest follows the stock
+ * driver: the other modes take 9.5 KB, and a frame must fit into the packet
  * buffer above its threshold (ixgbe_set_rxpba_generic()).
  */
 static u32 longest_frame(const struct nic *n)
@@ -97,7 +99,7 @@ static bool acceptable(struct nic *n, u32 queue, const struct tx_context *c,
 	return false;
 }
 
-/* Each sum includes its own field, which the driver has seeded. */
+/* Each sum includes its own field, which the driver has seeded (7.2.5). */
 static void insert_checksums(const struct tx_context *c, u64 cmd, u8 *frame,
 			     u32 len)
 {
@@ -125,6 +127,7 @@ static void insert_checksums(const struct tx_context *c, u64 cmd, u8 *frame,
 		stw_be_p(l4 + 6, net_checksum_finish_nozero(sum));
 }
 
+/* VLE and IFCS are in 7.2.3.2.4, and padding in 8.2.2.16.1. */
 static void emit(struct nic *n, struct tx_queue *q, const struct tx_context *c,
 		 u64 cmd, u8 *frame, u32 len)
 {
@@ -154,6 +157,7 @@ static void emit(struct nic *n, struct tx_queue *q, const struct tx_context *c,
 	link_send(n, frame, len, broken);
 }
 
+/* 7.2.4.7, with the default masks for TCP's flags (8.2.2.10.3) */
 static void fix_segment(const struct tx_context *c, u8 *frame, u32 len,
 			u32 index, bool last)
 {
@@ -172,7 +176,7 @@ static void fix_segment(const struct tx_context *c, u8 *frame, u32 len,
 		return;
 	}
 	stl_be_p(l4 + 4, ldl_be_p(l4 + 4) + index * c->mss);
-	if (index)
+	if (index && last)
 		l4[13] &= ~TH_CWR;
 	if (!last)
 		l4[13] &= ~(TH_FIN | TH_PUSH);

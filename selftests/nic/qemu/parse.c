@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds a received frame's headers and verifies its checksums */
+/* Finds a received frame's headers (7.1.5.2.2) and checks its sums (7.1.5.1) */
 #include "nic.h"
 
 #include <zlib.h>
@@ -104,6 +104,11 @@ u32 parse_pseudo_sum(const struct packet *p)
 	return sum + p->proto + p->end - p->l4;
 }
 
+static bool lacks_udp_sum(const struct packet *p)
+{
+	return p->type & RXD_UDP && !lduw_be_p(p->data + p->l4 + 6);
+}
+
 static bool l4_good(const struct packet *p)
 {
 	u8 *l4 = p->data + p->l4;
@@ -111,14 +116,13 @@ static bool l4_good(const struct packet *p)
 
 	if (p->type & RXD_SCTP)
 		return sctp_crc(l4, len) == (u32)ldl_le_p(l4 + 8);
-	/* An erratum: UDP without a checksum is reported as damaged. */
-	if (p->type & RXD_UDP && !lduw_be_p(l4 + 6))
+	if (lacks_udp_sum(p))
 		return false;
 	return !net_checksum_finish(parse_pseudo_sum(p) +
 				    net_checksum_add(len, l4));
 }
 
-void parse_checksums(struct packet *p)
+void parse_checksums(const struct nic *n, struct packet *p)
 {
 	u8 *ip = p->data + p->l3;
 
@@ -127,6 +131,9 @@ void parse_checksums(struct packet *p)
 		if (net_raw_checksum(ip, (ip[0] & 0xf) * 4))
 			p->status |= RXD_IPE;
 	}
+	/* The 82599 reports it as damaged, as the stock driver knows. */
+	if (p->type & RXD_IP4 && lacks_udp_sum(p) && n->card->mac != MAC_82599)
+		return;
 	if (p->l4) {
 		p->status |= RXD_L4CS | (p->type & RXD_UDP ? RXD_UDPCS : 0);
 		if (!l4_good(p))

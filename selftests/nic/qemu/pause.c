@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Link flow control (IEEE 802.3, annex 31B), with the registers that Linux's
- * ixgbe_fc_enable_generic() programs
- */
+/* Link flow control (3.7.4), and its registers (8.2.2.3) */
 #include "nic.h"
 
 #define ETH_P_CONTROL	0x8808
@@ -58,12 +55,12 @@ void pause_update(struct nic *n)
 	} else if (was_held && obeys(n)) {
 		take(n, 0);
 	} else if (was_held) {
-		/* A port that stops listening still sits out the last XOFF. */
+		/* The last XOFF outlasts RFCE (4.2.1.6.1). */
 		wait_quanta(n, MAX_QUANTA);
 	}
 }
 
-/* Returns true if this was a pause frame for the MAC. */
+/* Returns true if this was a pause frame for the MAC (3.7.4.1.4). */
 bool pause_receive(struct nic *n, const struct packet *p)
 {
 	if (!obeys(n) || p->broken ||

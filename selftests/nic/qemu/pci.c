@@ -13,7 +13,7 @@
 #define TYPE_PORT	"ixgbe-82599"
 #define TYPE_VF		"ixgbe-82599-vf"
 
-/* Where the 82599 has them: drivers read some by offset. */
+/* The stock driver reads some of these by offset. */
 #define CAP_PM		0x40
 #define CAP_MSI		0x50
 #define CAP_MSIX	0x70

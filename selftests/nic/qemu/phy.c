@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The copper PHY of the X540 and the X550, behind MDIO (IEEE 802.3, clause 45).
- * Its own registers are those that Linux's ixgbe_phy.c uses. A reset of the MAC
- * leaves it as it is.
+ * Its own registers follow the stock driver. A reset of the MAC leaves it as it
+ * is.
  */
 #include "nic.h"
 
@@ -19,6 +19,7 @@
 #define  KINDS_BASE_T		0xa4
 #define AN_CONTROL		AT(7, 0)
 #define  AN_RESTART		BIT(9)
+#define  AN_ENABLE		BIT(12)
 #define AN_OFFER		AT(7, 16)
 #define  OFFER_100M		BIT(8)
 #define  OFFER_PAUSE		(3 << 10)
@@ -47,6 +48,8 @@ static u16 read_phy(const struct nic *n, u32 at)
 		return STATUS_PRESENT;
 	case PMA_KINDS:
 		return KINDS_BASE_T;
+	case AN_CONTROL:
+		return n->phy.no_autoneg ? 0 : AN_ENABLE;
 	case AN_OFFER:
 		return n->phy.offer;
 	case AN_PARTNER:
@@ -65,6 +68,7 @@ static void write_phy(struct nic *n, u32 at, u16 value)
 {
 	switch (at) {
 	case AN_CONTROL:
+		n->phy.no_autoneg = !(value & AN_ENABLE);
 		if (value & AN_RESTART)
 			link_retrain(n);
 		break;
@@ -86,13 +90,14 @@ static void write_phy(struct nic *n, u32 at, u16 value)
 	}
 }
 
-/* MSCA has been written. The PHY, if there is one, has address 0. */
+/* MSCA has been written. A PHY's address is its LAN ID (8.2.2.16.4). */
 void phy_command(struct nic *n)
 {
 	u32 command = reg(n, MSCA);
 	u32 at = AT(extract32(command, 16, 5), n->phy.number);
 	bool here = n->card->medium == MEDIUM_COPPER &&
-		    !(command & (MSCA_PHY | MSCA_CLAUSE_22));
+		    !(command & MSCA_CLAUSE_22) &&
+		    extract32(command, 21, 5) == PCI_FUNC(n->pci.devfn);
 	u16 out = reg(n, MSRWD);
 
 	if (!(command & MSCA_BUSY))
@@ -114,7 +119,8 @@ u32 phy_negotiate(const struct nic *n, u32 best)
 
 	if (n->card->medium != MEDIUM_COPPER)
 		return best;
-	if (phy->off)
+	/* Only loopback does without negotiation (15.2.1). */
+	if (phy->off || (phy->no_autoneg && !link_looped(n)))
 		return 0;
 	if (phy->offer_10g & OFFER_10G && best >= FULL_MBPS)
 		return FULL_MBPS;

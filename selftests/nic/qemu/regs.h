@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Registers and descriptor formats, as far as they are modelled */
+/*
+ * Registers and descriptor formats, as far as they are modelled: 8.2.1,
+ * 7.1.5.2.2 and 7.2.3.2. These are not in the datasheet, and follow the stock
+ * driver: the address of RETA, MPC, LXONTXC, LXOFFTXC, EERD, AUTOC, AUTOC2,
+ * ANLP1, I2CCTL, and the bits named of ESDP and RFCTL.
+ */
 #ifndef MODEL_REGS_H
 #define MODEL_REGS_H
 
@@ -39,7 +44,6 @@
 #define EIAM			0x00890
 #define GPIE			0x00898
 #define  GPIE_MSIX		BIT(4)
-#define  GPIE_OCD		BIT(5)
 #define  GPIE_EIAME		BIT(30)
 #define IVAR			0x00900
 #define  IVAR_VALID		BIT(7)
@@ -125,7 +129,6 @@
 #define  HLREG0_PAD		BIT(10)
 #define  HLREG0_LOOPBACK	BIT(15)
 #define MSCA			0x0425c
-#define  MSCA_PHY		(0x1f << 21)
 #define  MSCA_WRITE		BIT(26)
 #define  MSCA_READ		BIT(27)
 #define  MSCA_CLAUSE_22		BIT(28)
@@ -176,6 +179,7 @@
 #define  TSYNCRXCTL_ALL		0x8
 #define  TSYNCRXCTL_ENABLE	BIT(4)
 #define  TSYNCRXCTL_IN_FRAME	BIT(23)
+#define  TSYNCRXCTL_PRIORITY_SHIFT 24
 #define VT_CTL			0x051b0
 #define MTA			0x05200
 #define RAR_ALIAS		0x05400	/* filters 0 to 15 */
@@ -208,7 +212,7 @@
 #define MPSAR			0x0a600
 #define TXPBSIZE		0x0cc00
 #define TFCS			0x0ce00
-#define  TFCS_PAUSED		BIT(0)
+#define  TFCS_XON		0xff	/* a bit for each class that may send */
 #define PSRTYPE			0x0ea00
 #define ETQS			0x0ec00
 #define  ETQS_ENABLE		BIT(31)
@@ -224,6 +228,7 @@
 #define FDIRCMD			0x0ee2c
 #define  FDIRCMD_BUSY		0x3
 #define  FDIRCMD_VALID		BIT(2)
+#define  FDIRCMD_UPDATE		BIT(3)
 #define  FDIRCMD_CLEAR		BIT(8)
 #define  FDIRCMD_DROP		BIT(9)
 #define  FDIRCMD_QUEUE_EN	BIT(15)

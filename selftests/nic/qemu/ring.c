@@ -15,13 +15,14 @@ static u64 slot_address(const struct ring *r, u32 slot)
 static void start(struct nic *n, struct ring *r)
 {
 	r->enabled = true;
+	r->polled = false;
 	r->base = (u64)reg(n, r->block + Q_BASE_HIGH) << 32 |
 		  reg(n, r->block + Q_BASE_LOW);
 	r->size = reg(n, r->block + Q_LEN) / sizeof(struct desc);
 	r->seen = g_new0(struct desc, r->size);
 	if (r->head >= r->size)
 		r->head = 0;
-	/* A tail written before the queue was enabled has no effect. */
+	/* A tail written before the queue was enabled has no effect (4.6.7.1). */
 	r->tail = r->head;
 }
 
@@ -32,8 +33,9 @@ void ring_stop(struct ring *r)
 	g_clear_pointer(&r->seen, g_free);
 }
 
-u32 ring_read(struct nic *n, const struct ring *r, u32 field)
+u32 ring_read(struct nic *n, struct ring *r, u32 field)
 {
+	r->polled |= field == Q_CTL;
 	return field == Q_HEAD ? r->head : reg(n, r->block + field);
 }
 
@@ -49,6 +51,10 @@ static void write_head(struct nic *n, struct ring *r, u32 head)
 	r->tail = head;
 }
 
+/*
+ * The fields are those of 8.2.2.9 and 8.2.2.10. A ring's place and length are
+ * set before it is enabled (4.6.7.1, 4.6.8.1).
+ */
 void ring_write(struct nic *n, struct ring *r, u32 field, u32 value)
 {
 	switch (field) {
@@ -104,6 +110,11 @@ bool ring_take(struct nic *n, struct ring *r, u32 tail)
 			  r->size);
 		return false;
 	}
+	/* ENABLE lags, and the tail has to wait for it (4.6.7.1, 4.6.8.1). */
+	if (!r->polled && tail != r->tail)
+		violation(n, MODEL_BAD_TAIL,
+			  "%s queue %u: tail moved before ENABLE was read back",
+			  direction(r), r->index);
 	if (!dma_allowed(n))
 		return false;
 
@@ -118,7 +129,7 @@ bool ring_take(struct nic *n, struct ring *r, u32 tail)
 	return true;
 }
 
-/* Silicon may fetch a descriptor at any time once the tail has passed it. */
+/* A descriptor is the card's once the tail has passed it (7.1.5.5, 7.2.3.3). */
 void ring_verify(struct nic *n, struct ring *r, u32 slot)
 {
 	struct desc *seen = &r->seen[slot];

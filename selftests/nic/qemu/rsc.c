@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Receive side coalescing of TCP over IPv4. A queue's open flows are held back
- * and written together, so that their descriptors interleave as on silicon.
+ * and written together, so that their descriptors interleave (7.1.5.2.2).
+ * RSCCTL is 8.2.2.9.8. The rules on which frames are joined are the model's.
  */
 #include "nic.h"
 
 #define MAX_COALESCED	65535
-#define DELAY_NS	(4 * SCALE_US)
+#define DELAY_NS	(4 * SCALE_US)	/* 7.3.2.1.1 */
 
 static u8 *tcp_of(const struct packet *p)
 {

@@ -4,6 +4,7 @@
 
 #define FIFO_UNIT	32
 
+/* 8.2.2.9.5 */
 u32 rx_buffer_size(const struct nic *n, const struct rx_queue *q)
 {
 	return (reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_KB) * 1024;
@@ -25,6 +26,7 @@ static bool receiving(const struct nic *n)
 	return dma_allowed(n) && reg(n, RXCTRL) & RXCTRL_ENABLE;
 }
 
+/* 7.8.4.3.1; of the descriptor types, only one is modelled. */
 static bool usable(const struct nic *n, const struct rx_queue *q)
 {
 	u32 type = reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_TYPE;
@@ -43,8 +45,7 @@ static u32 stored_len(const struct nic *n, const struct rx_queue *q,
 
 /*
  * RLPML counts what is stored: the timestamp, but nothing that is stripped
- * (7.1.4). The 82599 ignores it, says the stock ixgbe_configure_rx_ring(). The
- * datasheet leaves open whether it stops a stored bad frame, so it does not.
+ * (7.1.4). The 82599 ignores it, says the stock ixgbe_configure_rx_ring().
  */
 static bool too_long(const struct nic *n, const struct rx_queue *q,
 		     const struct packet *p)
@@ -52,7 +53,6 @@ static bool too_long(const struct nic *n, const struct rx_queue *q,
 	u32 rxdctl = reg(n, q->ring.block + Q_CTL);
 
 	return n->card->mac != MAC_82599 && rxdctl & RXDCTL_RLPML_EN &&
-	       !(reg(n, FCTRL) & FCTRL_STORE_BAD) &&
 	       stored_len(n, q, p) > (rxdctl & RXDCTL_RLPML);
 }
 
@@ -65,7 +65,7 @@ static bool has_room(const struct nic *n, const struct rx_queue *q,
 	return descs + q->rsc_descs <= ring_span(r, r->head, r->tail);
 }
 
-/* Only a frame's last descriptor describes it; the others have a length. */
+/* Only a frame's last descriptor has more than a length (7.1.5.2.2). */
 static struct desc describe(const struct nic *n, const struct rx_chain *c,
 			    u32 len)
 {
@@ -81,6 +81,17 @@ static struct desc describe(const struct nic *n, const struct rx_chain *c,
 	return d;
 }
 
+/*
+ * The X550's buffers start at even addresses (7.1.4, 7.1.5.2.1). The stock
+ * driver gives the older chips any address, so there they may be odd.
+ */
+static u64 buffer_address(const struct nic *n, const struct ring *r)
+{
+	u64 addr = r->seen[r->head].lo;
+
+	return n->card->mac == MAC_X550 ? addr & ~1ULL : addr;
+}
+
 /* Fills the buffer at the head. The chain goes on @stride slots later. */
 static void write_buffer(struct nic *n, struct rx_queue *q, struct rx_chain *c,
 			 u32 stride)
@@ -92,7 +103,7 @@ static void write_buffer(struct nic *n, struct rx_queue *q, struct rx_chain *c,
 	struct desc d;
 
 	ring_verify(n, r, r->head);
-	dma_put(n, r->seen[r->head].lo, c->packet.data + c->written, len);
+	dma_put(n, buffer_address(n, r), c->packet.data + c->written, len);
 	c->written += len;
 
 	d = describe(n, c, len);
@@ -133,6 +144,7 @@ void rx_write_chains(struct nic *n, struct rx_queue *q, struct rx_chain *chains,
 	irq_queue(n, &q->ring);
 }
 
+/* The descriptor has the tag only if the frame has not (7.1.5.1). */
 static void strip_tag(struct rx_chain *c)
 {
 	struct packet *p = &c->packet;
@@ -141,7 +153,6 @@ static void strip_tag(struct rx_chain *c)
 	memmove(p->data + TAG_LEN, p->data, TAG_OFFSET);
 	p->data += TAG_LEN;
 	p->len -= TAG_LEN;
-	p->status |= RXD_VP;
 	if (p->l3) {
 		p->l3 -= TAG_LEN;
 		p->end -= TAG_LEN;
@@ -161,10 +172,10 @@ static void deliver(struct nic *n, struct rx_queue *q, const struct packet *p)
 		stl_le_p(copy + p->len, frame_crc(copy, p->len) ^ p->broken);
 		c.packet.len += CRC_LEN;
 	}
+	/* The count includes the tag (8.2.2.17.2). */
+	stats_delivered(n, q->ring.index, c.packet.len);
 	if (strips_tag(n, q, p))
 		strip_tag(&c);
-
-	stats_delivered(n, q->ring.index, c.packet.len);
 	if (p->status & RXD_TSIP) {
 		stq_le_p(c.packet.data + c.packet.len, p->stamp);
 		c.packet.len += STAMP_LEN;
@@ -173,7 +184,7 @@ static void deliver(struct nic *n, struct rx_queue *q, const struct packet *p)
 		rx_write_chains(n, q, &c, 1);
 }
 
-/* Delivers or drops a frame; false if it must wait for descriptors. */
+/* Delivers or drops a frame; false if it waits for descriptors (8.2.2.9.5). */
 static bool dispatch(struct nic *n, const struct packet *p)
 {
 	struct rx_queue *q = &n->rxq[p->queue];
@@ -207,7 +218,7 @@ static u32 fifo_room(const struct nic *n, const struct packet *p)
 	return ROUND_UP(len, FIFO_UNIT) + FIFO_UNIT;
 }
 
-/* The packet buffer is one FIFO: a frame that waits holds up every queue. */
+/* In the packet buffer, a frame that waits holds up every queue (7.1.5.5.1). */
 static bool fifo_push(struct nic *n, const struct packet *p)
 {
 	u32 room = fifo_room(n, p);
@@ -247,7 +258,7 @@ void rx_resume(struct nic *n)
 
 static void stamp(const struct nic *n, struct packet *p)
 {
-	if (systime_stamps_frames(n)) {
+	if (systime_stamps(n, p)) {
 		p->status |= RXD_TSIP;
 		p->stamp = systime_now(n);
 	}
@@ -283,6 +294,8 @@ static bool admit(struct nic *n, struct packet *p)
 	fdir_count(n, p);
 	if (!filter_fits(n, p)) {
 		stats_add(n, ROC, 1);
+		/* Such a frame is a bad one, and can be stored (7.1.5.1). */
+		p->status |= RXD_RXE;
 		if (reg(n, FCTRL) & FCTRL_STORE_BAD)
 			return true;
 		n->count.rx_oversize++;
@@ -298,10 +311,13 @@ void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken)
 	n->count.rx_wire++;
 	if (!admit(n, &p))
 		return;
-	parse_checksums(&p);
+	parse_checksums(n, &p);
 	stamp(n, &p);
 	if (broken)
 		p.status |= RXD_RXE;
+	/* Whether or not the tag will be stripped (7.1.5.1) */
+	if (p.tagged)
+		p.status |= RXD_VP;
 
 	if ((!n->fifo.length && dispatch(n, &p)) || fifo_push(n, &p)) {
 		stats_received(n, &p);

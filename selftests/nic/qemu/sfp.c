@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A passive copper cable in the SFP+ cage: its EEPROM (SFF-8472), on an I2C bus
- * whose two lines the driver moves by hand through I2CCTL
+ * whose two lines the driver moves by hand. I2CCTL follows the stock driver.
  */
 #include "nic.h"
 

@@ -106,6 +106,8 @@ static bool offer(struct nic *n)
 	if (waits_for_port(s) && !rx_would_take(n, &p))
 		return false;
 	write_rest(s, &p, errors);
+	if (s->set.ether_type)
+		stw_be_p(frame + p.l3 - 2, s->set.ether_type);
 	rx_frame(n, frame, p.len, errors & MODEL_ERR_FRAME);
 	if (s->set.pace == MODEL_PACE_LINE)
 		link_occupy(n, &s->line_free, p.len);
@@ -230,7 +232,9 @@ static bool valid(const struct model_source *set)
 	       set->len_max <= MODEL_MAX_FRAME &&
 	       !set->burst == !set->interval_us && set->burst <= TURN_FRAMES &&
 	       (set->burst || set->pace != MODEL_PACE_TIMED) &&
-	       (set->src_port | set->dst_port | set->vlan) <= UINT16_MAX &&
+	       (!set->ether_type || set->pace >= MODEL_PACE_TIMED) &&
+	       (set->src_port | set->dst_port | set->vlan |
+		set->ether_type) <= UINT16_MAX &&
 	       set->errors < MODEL_ERR_L4_CSUM * 2;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The statistics registers, which a driver reads and thereby clears */
+/* The statistics registers, which a read clears (8.2.2.17) */
 #include "nic.h"
 
-/* Queues are mapped onto 16 sets of counters, all to the first by default. */
+/* Queues are mapped onto 16 sets of counters (8.2.2.17.5). */
 #define SETS		16
 #define SETS_SIZE	(SETS * BLOCK_SIZE_BYTES)
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The X550's clock, and the timestamp that it appends to received frames, as
- * Linux's ixgbe_ptp.c reads them: nanoseconds in one word, seconds in the next
+ * The X550's clock, with nanoseconds in one word and seconds in the next
+ * (8.2.2.21.9, 8.2.2.21.10), and the timestamp that it appends to received
+ * frames (7.1.6.2). That one's byte order follows the stock driver.
  */
 #include "nic.h"
 
@@ -28,9 +29,15 @@ void systime_set(struct nic *n)
 			  reg(n, SYSTIMH) * NANOSECONDS_PER_SECOND;
 }
 
-bool systime_stamps_frames(const struct nic *n)
+/* One bit is for untagged frames, and one for each priority (8.2.2.21.3). */
+bool systime_stamps(const struct nic *n, const struct packet *p)
 {
-	const u32 on = TSYNCRXCTL_ENABLE | TSYNCRXCTL_ALL | TSYNCRXCTL_IN_FRAME;
+	u32 on = TSYNCRXCTL_ENABLE | TSYNCRXCTL_ALL;
+
+	if (p->tagged)
+		on |= BIT(TSYNCRXCTL_PRIORITY_SHIFT + (p->data[ETH_HLEN] >> 5));
+	else
+		on |= TSYNCRXCTL_IN_FRAME;
 
 	return n->card->mac == MAC_X550 &&
 	       (reg(n, TSYNCRXCTL) & (on | TSYNCRXCTL_TYPE)) == on;

@@ -2,8 +2,8 @@
 /* Tx queues: from a tail write to a gathered frame and its write-back */
 #include "nic.h"
 
-#define MAX_RS_GAP	40		/* the on-chip descriptor cache */
-#define MAX_BUFFER	(16 * 1024)
+#define MAX_RS_GAP	40		/* the descriptor cache (7.2.1.2) */
+#define MAX_BUFFER	(16 * 1024)	/* 7.2.3.2.4 */
 #define MAX_REQUEST	(257 * 1024)	/* a TSO payload and its headers */
 
 static bool is_data(struct desc d)
@@ -21,6 +21,10 @@ static bool wants_report(struct desc d)
 	return is_data(d) && d.hi & TXD_RS;
 }
 
+/*
+ * The datasheet allows for frames without RS while WTHRESH is 0 (7.2.3.5.1).
+ * These two limits on them are the model's own, and stricter than it is.
+ */
 static void check_rs(struct nic *n, struct tx_queue *q, u32 slot)
 {
 	struct ring *r = &q->ring;
@@ -38,6 +42,7 @@ static void check_rs(struct nic *n, struct tx_queue *q, u32 slot)
 			  r->index);
 }
 
+/* 7.2.3.2.4; an empty buffer, which it allows with EOP, is refused as well. */
 static bool well_formed(struct nic *n, struct ring *r, u32 slot, u32 so_far)
 {
 	struct desc d = r->seen[slot];
@@ -69,6 +74,7 @@ static u32 send_frame(struct nic *n, struct tx_queue *q, bool late)
 			ring_verify(n, r, slot);
 		r->head = ring_next(r, slot);
 		n->count.tx_descs++;
+		q->unreported++;
 		if (!is_data(d)) {
 			offload_context(q, d);
 			continue;
@@ -90,12 +96,35 @@ static u32 send_frame(struct nic *n, struct tx_queue *q, bool late)
 	return slot;
 }
 
-/* All but DD is reserved in a write-back, so nothing else survives it. */
-static void report(struct nic *n, struct tx_queue *q, u32 slot)
+/*
+ * Writes back each descriptor with RS that has been sent; true if there was
+ * one. All but DD is reserved in a write-back (7.2.3.2.4), so it is erased.
+ */
+static bool report(struct nic *n, struct tx_queue *q)
 {
-	ring_write_back(n, &q->ring, slot, (struct desc){ .hi = TXD_DD });
-	q->reported = q->ring.head;
-	n->count.tx_writebacks++;
+	struct ring *r = &q->ring;
+	u32 first = q->reported;
+
+	for (u32 slot = first; slot != r->head; slot = ring_next(r, slot)) {
+		if (!wants_report(r->seen[slot]))
+			continue;
+		ring_write_back(n, r, slot, (struct desc){ .hi = TXD_DD });
+		q->reported = ring_next(r, slot);
+		n->count.tx_writebacks++;
+	}
+	q->unreported = 0;
+	return q->reported != first;
+}
+
+/*
+ * Write-backs wait for WTHRESH descriptors, for SWFLSH or for the interrupt
+ * timer (7.2.3.5.1). The model does not wait for a timer that runs.
+ */
+static bool defers_report(const struct nic *n, const struct tx_queue *q)
+{
+	u32 wthresh = (reg(n, q->ring.block + Q_CTL) & TXDCTL_WTHRESH) >> 16;
+
+	return q->unreported < wthresh && !irq_interval(n, &q->ring);
 }
 
 static bool engine_runs(const struct nic *n, const struct tx_queue *q)
@@ -116,6 +145,7 @@ static void discard(struct nic *n, struct tx_queue *q)
 	n->count.tx_reset += q->frames;
 	n->count.tx_waiting -= q->frames;
 	q->frames = 0;
+	q->unreported = 0;
 	q->since_rs = 0;
 	memset(q->context, 0, sizeof(q->context));
 	q->stopping = false;
@@ -125,8 +155,8 @@ static void discard(struct nic *n, struct tx_queue *q)
 
 /*
  * A driver is to wait until the head has reached the tail before it disables a
- * queue, as DPDK's ixgbe_dev_tx_queue_stop() does. If it has not, ENABLE stays
- * set until the frames have left, however long a pause or a dead link lasts.
+ * queue (4.6.8.1.1). If it has not, ENABLE stays set while the queue is at work
+ * (8.2.2.10.10): here, however long a pause or a dead link lasts.
  */
 static void try_to_stop(struct nic *n, struct tx_queue *q)
 {
@@ -164,8 +194,8 @@ static bool run(struct nic *n, struct tx_queue *q, s64 now, bool late)
 		}
 		last = send_frame(n, q, late);
 		sent = true;
-		if (wants_report(r->seen[last])) {
-			report(n, q, last);
+		if (wants_report(r->seen[last]) && !defers_report(n, q)) {
+			report(n, q);
 			reported = true;
 		}
 		if (n->knob[MODEL_TX_STALL_IN] && !--n->knob[MODEL_TX_STALL_IN])
@@ -178,7 +208,7 @@ static bool run(struct nic *n, struct tx_queue *q, s64 now, bool late)
 	return sent;
 }
 
-/* The queues take turns, until none has sent anything for a whole round. */
+/* The queues take turns (7.2.1.2.3.4), until none sends for a whole round. */
 void tx_resume(struct nic *n)
 {
 	s64 now = now_ns();
@@ -248,6 +278,9 @@ void tx_write(struct nic *n, struct tx_queue *q, u32 field, u32 value)
 		value |= Q_CTL_ENABLE;
 	}
 	ring_write(n, r, field, value);
+	if (field == Q_CTL && was_enabled && value & Q_CTL_FLUSH &&
+	    report(n, q))
+		irq_queue(n, r);
 	if (q->stopping)
 		run(n, q, now_ns(), true);
 	if (r->enabled && !was_enabled)

@@ -20,12 +20,12 @@ static void obeyed_only_if_enabled(long unused)
 	send_one();
 	CHECK_GE(reg_read(LXOFFRXCNT), 1);
 	WAIT_FOR(reg_read(LXOFFRXCNT));
-	CHECK_EQ(reg_read(TFCS), TFCS_PAUSED);
+	CHECK_EQ(reg_read(TFCS), 0xfe);
 	CHECK_EQ(counted().tx_waiting, 1);
 
 	model_set(nic, MODEL_PAUSED, 0);
 	CHECK_EQ(reg_read(LXONRXCNT), 1);
-	CHECK_EQ(reg_read(TFCS), 0);
+	CHECK_EQ(reg_read(TFCS), 0xff);
 	WAIT_EQ(counted().sink_good, 2);
 }
 

@@ -51,6 +51,11 @@ static void frame_size_limit(long unused)
 	CHECK_EQ(counted().rx_oversize, 3);
 	CHECK_EQ(reg_read(ROC), 3);
 	CHECK_EQ(reg_read(ROC), 0);
+
+	reg_write(MAXFRS, 1518 << 16);
+	reg_write(FCTRL, FCTRL_STORE_BAD);
+	BLAST(.len = 1515);
+	CHECK(rx.desc[7].hi & RXD_RXE);
 }
 
 static void stripping(long unused)
@@ -59,6 +64,8 @@ static void stripping(long unused)
 	rx_arm(3);
 	BLAST(.len = 100, .vlan = 0x2005);
 	CHECK_EQ(length_of(0), 100);
+	CHECK(rx.desc[0].hi & RXD_VP);
+	CHECK_EQ(rx.desc[0].hi >> 48, 0);
 	reg_write(RXQ(Q_CTL), Q_CTL_ENABLE | RXDCTL_VME);
 	BLAST(.len = 100, .vlan = 0x2005);
 	CHECK_EQ(length_of(1), 96);
@@ -209,6 +216,44 @@ static void head_of_line(long unused)
 	CHECK_EQ(counted().rx_disabled, 1);
 }
 
+/* The 82599 has no such limit. */
+static void queue_limit(long unused)
+{
+	bool limited;
+
+	user_setup();
+	limited = device_id() == ID_X540 || device_id() == ID_X550;
+	rx_arm(4);
+	reg_write(RXQ(Q_CTL),
+		  Q_CTL_ENABLE | RXDCTL_VME | RXDCTL_RLPML_EN | 100);
+	BLAST(.len = 100);
+	BLAST(.len = 104, .vlan = 5);
+	CHECK_EQ(counted().rx_delivered, 2);
+	BLAST(.len = 101);
+	CHECK_EQ(counted().rx_oversize, limited);
+	CHECK_EQ(reg_read(QPRDC), limited);
+	CHECK_EQ(reg_read(ROC), 0);
+}
+
+static bool can_be_enabled(void)
+{
+	reg_write(RXQ(Q_CTL), Q_CTL_ENABLE);
+	return reg_read(RXQ(Q_CTL)) & Q_CTL_ENABLE;
+}
+
+/* Only the X550 detects it. */
+static void malicious_driver(long unused)
+{
+	user_setup();
+	model_set(nic, MODEL_PROVOKE, BIT(MODEL_BAD_RING));
+	reg_write(RDRXCTL, RDRXCTL_MDP_EN);
+	reg_write(RXQ(Q_SRRCTL), reg_read(RXQ(Q_SRRCTL)));
+	CHECK_EQ(reg_read(WQBR_RX), device_id() == ID_X550);
+	CHECK_EQ(can_be_enabled(), device_id() != ID_X550);
+	reg_write(WQBR_RX, BIT(0));
+	CHECK(can_be_enabled());
+}
+
 static void table_needs_memory(long unused)
 {
 	user_setup();
@@ -331,6 +376,8 @@ void add_receive_cases(void)
 	ktap_add(drop_en, 0, "rx.drop_en");
 	ktap_add(type_filter, 0, "rx.type_filter");
 	ktap_add(head_of_line, 0, "rx.head_of_line");
+	ktap_add(queue_limit, 0, "card.queue_limit");
+	ktap_add(malicious_driver, 0, "card.malicious_driver");
 	ktap_add(table_needs_memory, 0, "rx.table_needs_memory");
 	ktap_add(line_rate, 0, "source.line_rate");
 	ktap_add(lossless_source_waits, 0, "source.lossless_waits");

@@ -20,6 +20,18 @@ static void writes_back_only_rs(long unused)
 	CHECK_EQ(counted().sink_good, 2);
 }
 
+static void write_back_waits(long unused)
+{
+	user_setup();
+	reg_write(TXQ(Q_CTL), Q_CTL_ENABLE | 3 << 16);
+	for (int i = 0; i < 4; i++)
+		tx_frame(60, TXD_RS);
+	tx_kick();
+	CHECK_EQ(counted().tx_writebacks, 3);
+	reg_write(TXQ(Q_CTL), Q_CTL_ENABLE | Q_CTL_FLUSH | 3 << 16);
+	CHECK_EQ(tx.desc[3].hi, TXD_DD);
+}
+
 static void lag_shows_early_reuse(long unused)
 {
 	user_setup();
@@ -200,6 +212,7 @@ static void rsc_chains_interleave(long unused)
 void add_transmit_cases(void)
 {
 	ktap_add(writes_back_only_rs, 0, "tx.writes_back_only_rs");
+	ktap_add(write_back_waits, 0, "tx.write_back_waits");
 	ktap_add(lag_shows_early_reuse, 0, "tx.lag_shows_early_reuse");
 	ktap_add(pads_and_tags, 0, "tx.pads_and_tags");
 	ktap_add(segments, 0, "tx.segments");

@@ -37,6 +37,14 @@ void config_write(unsigned int offset, __u16 value)
 	     "write the configuration space");
 }
 
+__u16 device_id(void)
+{
+	__u16 id;
+
+	must(pread(config, &id, sizeof(id), PCI_DEVICE_ID), "read the ID");
+	return id;
+}
+
 struct model_counters counted(void)
 {
 	return model_counters(nic);
@@ -84,6 +92,7 @@ static void ring_start(struct user_ring *ring, __u32 block)
 	reg_write(block + Q_LEN, SLOTS * sizeof(struct desc));
 	reg_write(block + Q_HEAD, 0);
 	reg_write(block + Q_CTL, Q_CTL_ENABLE);
+	CHECK(reg_read(block + Q_CTL) & Q_CTL_ENABLE);
 }
 
 static int open_attribute(const char *name)
@@ -119,6 +128,9 @@ static void take_port(void)
 	ring_alloc(&tx);
 	driver_unbind(&port);
 	defer_to_exit(give_back, NULL);
+	/* The driver has left a copper PHY without power. */
+	model_set(nic, MODEL_REMOVED, true);
+	model_set(nic, MODEL_REMOVED, false);
 	bar = shared(BAR0_SIZE, 0, open_attribute("resource0"));
 }
 

@@ -11,6 +11,8 @@
 #include "nic/qemu/regs.h"
 
 #define BIT_ULL(nr)	(1ULL << (nr))
+#define ID_X540		0x1528
+#define ID_X550		0x1563
 #define SLOTS		64
 #define RXQ(field)	(RX_BLOCKS_LOW + (field))
 #define TXQ(field)	(TX_BLOCKS + (field))
@@ -38,6 +40,7 @@ void user_setup(void);
 __u32 reg_read(__u32 offset);
 void reg_write(__u32 offset, __u32 value);
 void config_write(unsigned int offset, __u16 value);
+__u16 device_id(void);
 struct model_counters counted(void);
 
 /* Gives the port @count more Rx buffers. */

@@ -216,6 +216,35 @@ static void no_buffer_size(void)
 	receive_one();
 }
 
+static void tail_before_enable(void)
+{
+	reg_write(RXQ(Q_CTL), 0);
+	reg_write(RXQ(Q_CTL), Q_CTL_ENABLE);
+	from_now_on_wrong();
+	rx_arm(1);
+}
+
+static void queue_64(void)
+{
+	const __u32 block = 64 * BLOCK_SIZE_BYTES;
+
+	for (__u32 field = Q_BASE_LOW; field <= Q_LEN; field += 4)
+		reg_write(TXQ(block + field), reg_read(TXQ(field)));
+	reg_write(TXQ(block + Q_CTL), Q_CTL_ENABLE);
+	CHECK(reg_read(TXQ(block + Q_CTL)) & Q_CTL_ENABLE);
+	reg_write(MTQC, MTQC_DCB);
+	tx_frame(60, TXD_RS);
+	reg_write(TXQ(block + Q_TAIL), tx.tail);
+	CHECK_EQ(counted().sink_good, 1);
+
+	reg_write(MTQC, 0);
+	from_now_on_wrong();
+	tx_frame(60, TXD_RS);
+	reg_write(TXQ(block + Q_TAIL), tx.tail);
+	CHECK_EQ(counted().sink_good, 1);
+	tx.tail = 0;
+}
+
 #define RULE(function, kind) { #function, function, MODEL_BAD_##kind }
 
 static const struct {
@@ -243,6 +272,8 @@ static const struct {
 	RULE(tail_outside, TAIL),
 	RULE(tail_past_head, TAIL),
 	RULE(tail_inside_frame, TAIL),
+	RULE(tail_before_enable, TAIL),
+	RULE(queue_64, RING),
 	RULE(ring_moved, RING),
 	RULE(no_buffer_size, RING),
 };
