@@ -5,7 +5,7 @@
 
 #include "tx/txq.h"
 
-/* One pause frame asks for up to 65535 times 512 bits (IEEE 802.3, 31B.2). */
+/* One pause frame asks for up to 65535 times 512 bits (8.2.2.3.1). */
 #define IXB_LONGEST_PAUSE_BITS	(U16_MAX * 512)
 #define IXB_TX_DRAIN_SLACK_US	(50 * USEC_PER_MSEC)
 
@@ -65,7 +65,8 @@ static bool ixb_tx_wait(struct ixb_port *port, ixb_held_t held, void *data)
 }
 
 /* A paused queue cannot be disabled, so short of a reset only sending empties
- * it. Without MFLCN.RFCE the pause that is running is the last.
+ * it. Without MFLCN.RFCE the pause that is running is the last (4.2.1.6.1),
+ * and further pause frames are mere MAC control frames (3.7.4.2).
  */
 static bool ixb_tx_wait_unpaused(struct ixb_port *port, ixb_held_t held,
 				 void *data)

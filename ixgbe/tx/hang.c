@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds XDP Tx rings that send nothing, says why, and ends it if it can.
  *
- * A queue should be disabled only once its head has reached its tail, as DPDK's
- * ixgbe_dev_tx_queue_stop() waits for. So a paused ring is left alone, and one
- * without a link is emptied by a reset, as in ixgbe_watchdog_flush_tx(). Only a
- * hung ring is disabled with frames in it, and it need not obey.
+ * A queue should be disabled only once its head has reached its tail
+ * (4.6.8.1.1). So a paused ring is left alone, and one without a link is
+ * emptied by a reset, as the stock ixgbe_watchdog_flush_tx() does. Only a hung
+ * ring is disabled with frames in it, and it need not obey (8.2.2.10.10).
  */
 #include <linux/iopoll.h>
 #include <linux/ratelimit.h>
@@ -14,6 +14,9 @@
 
 /* The watchdog looks every 2 s, so a ring is found stuck after 4 to 6 s. */
 #define IXB_TX_STALL		(7 * HZ / 2)
+
+/* The port may send (8.2.2.3.8). The stock headers call this bit TXOFF. */
+#define IXB_TFCS_XON		BIT(0)
 
 static u32 ixb_txq_frames(const struct ixb_txq *txq)
 {
@@ -169,10 +172,15 @@ static bool ixb_txq_is_stuck(struct ixb_txq *txq)
 	return stuck;
 }
 
+static bool ixb_tx_was_paused(const struct ixb_port *port)
+{
+	return time_before64(get_jiffies_64(), port->paused_until);
+}
+
 /* Sets @hung to the stuck rings that no pause explains; false if none. */
 static bool ixb_tx_find_hung(struct ixb_port *port, unsigned long *hung)
 {
-	bool paused = time_before64(get_jiffies_64(), port->paused_until);
+	bool paused = ixb_tx_was_paused(port);
 	struct ixb_txq *txq;
 	u32 i;
 
@@ -196,22 +204,26 @@ static bool ixb_tx_find_hung(struct ixb_port *port, unsigned long *hung)
 	return !bitmap_empty(hung, IXGBE_MAX_XDP_QS);
 }
 
-/* The stock watchdog has just read the count of XOFF frames. */
+/* The stock watchdog has just read the count of XOFF frames. One of them holds
+ * the port for 65535 slots at most (8.2.2.3.1), so a long pause takes many.
+ */
 static void ixb_tx_follow_pause(struct ixb_port *port)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
 	u64 xoff = READ_ONCE(adapter->stats.lxoffrxc);
 	struct net_device *netdev = adapter->netdev;
-	bool now;
 	u32 i;
 
-	now = IXGBE_READ_REG(&adapter->hw, IXGBE_TFCS) & IXGBE_TFCS_TXOFF;
-	if (now || xoff != port->xoff_frames)
+	if (xoff != port->xoff_frames)
 		port->paused_until = get_jiffies_64() + IXB_TX_STALL;
 	port->xoff_frames = xoff;
 
+	if (!ixb_tx_was_paused(port) ||
+	    (IXGBE_READ_REG(&adapter->hw, IXGBE_TFCS) & IXB_TFCS_XON))
+		return;
+
 	/* The stack's watchdog knows of no pause, and would reset the port. */
-	for (i = 0; now && i < netdev->num_tx_queues; i++)
+	for (i = 0; i < netdev->num_tx_queues; i++)
 		txq_trans_cond_update(netdev_get_tx_queue(netdev, i));
 }
 
