@@ -61,12 +61,18 @@ int ixb_bpf(struct ixgbe_adapter *adapter, struct netdev_bpf *bpf);
 
 /* hw/loopback.c */
 bool ixb_loopback_is_on(const struct ixgbe_adapter *adapter);
+int ixb_loopback_check(struct ixgbe_adapter *adapter, bool on, u32 vfs);
+int ixb_loopback_check_vfs(struct ixgbe_adapter *adapter, u32 vfs);
+u32 ixb_loopback_speed(struct ixgbe_adapter *adapter);
 void ixb_loopback_start(struct ixgbe_adapter *adapter);
 void ixb_loopback_stop(struct ixgbe_adapter *adapter);
 
 /* hw/irq.c */
 void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		  struct ixgbe_adapter *adapter);
+
+/* hw/regs.c */
+bool ixb_rx_await_enable(struct ixgbe_ring *ring);
 
 /* queue/rx.c, queue/napi.c */
 int ixb_rx_setup(struct ixgbe_adapter *adapter, struct ixgbe_ring *ring);

@@ -3,6 +3,9 @@
  * carries nothing. A reset undoes that, so each step up sets it anew.
  */
 #include <linux/delay.h>
+#include <linux/mdio.h>
+
+#include "ixgbe_phy.h"
 
 #include "hw/port.h"
 
@@ -14,6 +17,22 @@ bool ixb_loopback_is_on(const struct ixgbe_adapter *adapter)
 	return adapter->netdev->features & NETIF_F_LOOPBACK;
 }
 
+/* Loopback would cut VFs off the wire. The stock self-test avoids it too. */
+int ixb_loopback_check(struct ixgbe_adapter *adapter, bool on, u32 vfs)
+{
+	if (!on || !vfs)
+		return 0;
+
+	netdev_warn(adapter->netdev,
+		    "refused: loopback and SR-IOV exclude each other: turn loopback off, or set sriov_numvfs to 0\n");
+	return -EINVAL;
+}
+
+int ixb_loopback_check_vfs(struct ixgbe_adapter *adapter, u32 vfs)
+{
+	return ixb_loopback_check(adapter, ixb_loopback_is_on(adapter), vfs);
+}
+
 static void ixb_set_bits(struct ixgbe_hw *hw, u32 reg, u32 bits, bool on)
 {
 	u32 others = IXGBE_READ_REG(hw, reg) & ~bits;
@@ -21,58 +40,66 @@ static void ixb_set_bits(struct ixgbe_hw *hw, u32 reg, u32 bits, bool on)
 	IXGBE_WRITE_REG(hw, reg, on ? others | bits : others);
 }
 
-/* Firmware may share AUTOC, so it is changed under the stock driver's lock. The
- * link mode stays: with Wake-on-LAN a reset would keep a changed one for good.
+/* The integrated PHY must not negotiate during loopback (15.2.1). One that a
+ * BMC holds is left alone, as the stock driver leaves it.
  */
-static int ixb_force_link_82599(struct ixgbe_hw *hw)
+static void ixb_phy_negotiate(struct ixgbe_hw *hw, bool on)
 {
-	bool locked;
-	u32 autoc;
+	const u16 bits = MDIO_AN_CTRL1_ENABLE | MDIO_AN_CTRL1_RESTART;
+	u16 control;
 
-	return hw->mac.ops.prot_autoc_read(hw, &locked, &autoc) ?:
-	       hw->mac.ops.prot_autoc_write(hw, autoc | IXGBE_AUTOC_FLU,
-					    locked);
+	if ((hw->mac.type != ixgbe_mac_X540 &&
+	     hw->mac.type != ixgbe_mac_X550) ||
+	    (!on && ixgbe_check_reset_blocked(hw)) ||
+	    hw->phy.ops.read_reg(hw, MDIO_CTRL1, MDIO_MMD_AN, &control))
+		return;
+
+	if (on != !!(control & MDIO_AN_CTRL1_ENABLE))
+		hw->phy.ops.write_reg(hw, MDIO_CTRL1, MDIO_MMD_AN,
+				      on ? control | bits : control & ~bits);
 }
 
-/* The link has been configured, and there is no carrier yet. The MAC sends only
- * while it has a link, so that is forced: by AUTOC.FLU on the 82599 and by
- * MACC.FLU on later adapters, as for the stock self-test.
+/* The MAC sends only while it has a link, so that is forced (8.2.2.16.1,
+ * 8.2.2.16.9). The 82599 gets the write of the stock self-test: it keeps the
+ * link mode and restarts nothing, and so works under a BMC's veto too.
  */
-void ixb_loopback_start(struct ixgbe_adapter *adapter)
+static void ixb_loopback_set(struct ixgbe_adapter *adapter, bool on)
 {
 	struct ixgbe_hw *hw = &adapter->hw;
-	int err = 0;
 
+	adapter->bulk->looped = on;
+	ixb_phy_negotiate(hw, !on);
+	ixb_set_bits(hw, IXGBE_HLREG0, IXGBE_HLREG0_LPBK, on);
+	if (hw->mac.type == ixgbe_mac_82599EB)
+		ixb_set_bits(hw, IXGBE_AUTOC, IXGBE_AUTOC_FLU, on);
+	else
+		ixb_set_bits(hw, IXGBE_MACC, IXGBE_MACC_FLU, on);
+	IXGBE_WRITE_FLUSH(hw);
+}
+
+/* The link has been configured, and there is no carrier yet. */
+void ixb_loopback_start(struct ixgbe_adapter *adapter)
+{
 	if (!ixb_loopback_is_on(adapter))
 		return;
 
-	adapter->bulk->looped = true;
-	ixb_set_bits(hw, IXGBE_HLREG0, IXGBE_HLREG0_LPBK, true);
-	if (hw->mac.type == ixgbe_mac_82599EB)
-		err = ixb_force_link_82599(hw);
-	else
-		ixb_set_bits(hw, IXGBE_MACC, IXGBE_MACC_FLU, true);
-	if (err)
-		netdev_warn(adapter->netdev,
-			    "loopback: cannot force the link up: error %d\n",
-			    err);
-
-	IXGBE_WRITE_FLUSH(hw);
+	ixb_loopback_set(adapter, true);
 	msleep(IXB_LOOPBACK_SETTLE_MS);
 }
 
-/* The port is down and reset, so no looped frame is left to reach the wire. The
- * stock reset restores AUTOC, but makes no such promise for these two.
- */
+/* The port is down and reset, so no looped frame is left to reach the wire. */
 void ixb_loopback_stop(struct ixgbe_adapter *adapter)
 {
-	struct ixgbe_hw *hw = &adapter->hw;
+	if (adapter->bulk->looped)
+		ixb_loopback_set(adapter, false);
+}
 
-	if (!adapter->bulk->looped)
-		return;
+/* Loopback runs at the partner's speed, or without one at 10 Gb/s (15.2.1). */
+u32 ixb_loopback_speed(struct ixgbe_adapter *adapter)
+{
+	ixgbe_link_speed speed;
+	bool up;
 
-	adapter->bulk->looped = false;
-	ixb_set_bits(hw, IXGBE_HLREG0, IXGBE_HLREG0_LPBK, false);
-	if (hw->mac.type != ixgbe_mac_82599EB)
-		ixb_set_bits(hw, IXGBE_MACC, IXGBE_MACC_FLU, false);
+	ixgbe_check_mac_link_generic(&adapter->hw, &speed, &up, false);
+	return up && speed ? speed : IXGBE_LINK_SPEED_10GB_FULL;
 }

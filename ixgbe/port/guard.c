@@ -38,6 +38,9 @@ netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 	cfg.features = features;
 	if (rx_all_comes && ixb_config_check(adapter->bulk, &cfg, NULL))
 		features &= ~NETIF_F_RXALL;
+	if (ixb_loopback_check(adapter, features & NETIF_F_LOOPBACK,
+			       adapter->num_vfs))
+		features &= ~NETIF_F_LOOPBACK;
 
 	return features;
 }

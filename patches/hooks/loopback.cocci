@@ -5,6 +5,8 @@
 // seam: ixgbe_main.c 1 ixb_loopback_start(
 // seam: ixgbe_main.c 1 ixb_loopback_stop(
 // seam: ixgbe_main.c 3 ixb_loopback_is_on(
+// seam: ixgbe_main.c 1 ixb_loopback_speed(
+// seam: ixgbe_sriov.c 1 ixb_loopback_check_vfs(
 
 // A change resets the port.
 @@
@@ -41,7 +43,6 @@ expression adapter;
  }
 
 // Some adapters' link check asks the PHY or the SFP cage, and not the MAC.
-// Without one, the stock driver takes the link to be up at 10 Gb/s.
 @ exists @
 identifier adapter;
 expression hw;
@@ -49,12 +50,20 @@ statement S1, S2;
 @@
  ixgbe_watchdog_update_link(struct ixgbe_adapter *adapter) {
 	... when any
-	if (
-+	    !ixb_loopback_is_on(adapter) &&
-	    hw->mac.ops.check_link
-	   ) S1 else S2
++	if (ixb_loopback_is_on(adapter)) {
++		link_speed = ixb_loopback_speed(adapter);
++		link_up = true;
++	} else
+	if (hw->mac.ops.check_link) S1 else S2
 	... when any
  }
+
+@@
+expression dev, count;
+@@
+ return
++	ixb_loopback_check_vfs(pci_get_drvdata(dev), count) ?:
+	ixgbe_pci_sriov_enable(dev, count);
 
 // Setting a module up would undo the forced link.
 @@

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ethtool -K PORT loopback on" turns a port's frames round inside its MAC. */
+#include <linux/mdio.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
 #include "lib/path.h"
 
 #define FRAMES		128
@@ -34,9 +38,10 @@ static void on_and_off(long stock_path)
 }
 
 /* The forced link must end with the loopback, too. */
-static void without_a_cable(long unused)
+static void without_a_cable(long vetoed)
 {
 	ENV(.model = true);
+	model_set(model_of(&netif), MODEL_MNG_VETO, vetoed);
 	model_set(model_of(&netif), MODEL_LINK_LOST, true);
 	WAIT_FOR(!port_state(&netif).carrier);
 
@@ -47,6 +52,65 @@ static void without_a_cable(long unused)
 	CHECK(!feature_request(&netif, "loopback", false));
 	CHECK(!model_of_counters(&netif).link_up);
 	CHECK(!port_state(&netif).carrier);
+}
+
+static bool phy_negotiates(void)
+{
+	struct ifreq request = {};
+	struct mii_ioctl_data *mii = (void *)&request.ifr_ifru;
+
+	strcpy(request.ifr_name, netif.name);
+	/* The PHY's address is the port's PCI function. */
+	mii->phy_id = MDIO_PHY_ID_C45 | MDIO_MMD_AN |
+		      atoi(strchr(netif.pci, '.') + 1) << 5;
+	mii->reg_num = MDIO_CTRL1;
+	must(ioctl(wire_sender(&netif)->fd, SIOCGMIIREG, &request),
+	     "read the PHY");
+	note("DBG %x %x %x", mii->phy_id, mii->val_out, model_register(model_of(&netif), 0x42d0));
+	return mii->val_out & MDIO_AN_CTRL1_ENABLE;
+}
+
+static void with_a_slow_partner(long unused)
+{
+	ENV(.model = true);
+	model_set(model_of(&netif), MODEL_LINK_MBPS, 1000);
+	feature_override(&netif, "loopback", true);
+	check_looped();
+	WAIT_EQ(link_mbps(&netif), 1000);
+	CHECK(is_82599(&netif) || !phy_negotiates());
+
+	CHECK(!feature_request(&netif, "loopback", false));
+	CHECK(is_82599(&netif) || phy_negotiates());
+	check_on_the_wire();
+}
+
+static int try_vfs(long count)
+{
+	return file_try_write(count ? "1" : "0",
+			      "/sys/class/net/%s/device/sriov_numvfs",
+			      netif.name);
+}
+
+static void remove_vfs(void *unused)
+{
+	must_succeed(try_vfs(0), "remove the VFs");
+}
+
+static void excludes_vfs(long unused)
+{
+	int log;
+
+	ENV(.model = true);
+	defer(remove_vfs, NULL);
+	log = klog_open();
+	feature_override(&netif, "loopback", true);
+	CHECK_EQ(try_vfs(1), -EINVAL);
+	CHECK(klog_find(log, netif.name, "loopback and SR-IOV"));
+
+	CHECK(!feature_request(&netif, "loopback", false));
+	CHECK_EQ(try_vfs(1), 0);
+	CHECK(!feature_request(&netif, "loopback", true));
+	CHECK(klog_find(log, netif.name, "loopback and SR-IOV"));
 }
 
 static void set_while_down(long unused)
@@ -84,7 +148,10 @@ static void survives_restarts(long unused)
 int main(int argc, char **argv)
 {
 	ktap_add(on_and_off, false, "on_and_off");
-	ktap_add(without_a_cable, 0, "without_a_cable");
+	ktap_add(without_a_cable, false, "without_a_cable");
+	ktap_add(without_a_cable, true, "held_by_a_bmc");
+	ktap_add(with_a_slow_partner, 0, "with_a_slow_partner");
+	ktap_add(excludes_vfs, 0, "excludes_vfs");
 	ktap_add(set_while_down, 0, "set_while_down");
 	ktap_add(survives_restarts, 0, "survives_restarts");
 	ktap_add(on_and_off, true, "stock_path");
