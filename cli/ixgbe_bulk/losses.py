@@ -5,7 +5,10 @@ from collections.abc import Mapping
 
 CAUSES = {
     "rx_missed_errors": "the NIC's buffer overflowed: PCIe or a queue is too slow",
-    "rx_no_dma_resources": "an Rx ring was empty: its CPU is too slow",
+    "rx_no_dma_resources": (
+        "dropped by an ntuple rule, or at an Rx queue that was full, "
+        "restarting or limited to shorter frames"
+    ),
     "rx_crc_errors": "damaged on the wire",
     "rx_length_errors": "a length that does not fit the frame",
     "rx_long_length_errors": "longer than the MTU",

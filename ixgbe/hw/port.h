@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What this driver keeps for a port, beside the stock adapter. */
+/* What this driver keeps for a port, beside the stock adapter.
+ *
+ * Section numbers in this driver are those of the X550 datasheet (333369-009).
+ */
 #ifndef _IXB_PORT_H_
 #define _IXB_PORT_H_
 
@@ -105,14 +108,14 @@ static inline struct ixb_port *ixb_port(const struct net_device *netdev)
 	return adapter->bulk;
 }
 
-/* RXDCTL.RLPML does not work on the 82599 (ixgbe_configure_rx_ring()). */
+/* RXDCTL.RLPML does not work on the 82599, says the stock driver. */
 static inline bool ixb_has_rlpml(const struct ixb_port *port)
 {
 	return port->adapter->hw.mac.type != ixgbe_mac_82599EB;
 }
 
 /* What an X550 adds to each frame once timestamps are on, which takes no reset
- * (ixgbe_ptp_set_timestamp_mode()). No limit is known to count it.
+ * (7.1.6.2).
  */
 static inline u32 ixb_stamp_room(const struct ixb_port *port)
 {

@@ -4,30 +4,39 @@
 
 #include "hw/port.h"
 
-/* Malicious driver detection, and its interrupt. */
-#define IXB_RDRXCTL_MDD	GENMASK(29, 28)
+/* After that, the stock driver waits in its own way. */
+#define IXB_RX_ENABLE_US	100
 
 static_assert(IXGBE_RXDCTL_ENABLE == IXGBE_TXDCTL_ENABLE);
 
-/* Kernels that have an X550 detect malicious drivers turn that off around each
- * write to the SRRCTL of a running queue (ixgbe_set_rx_drop_en()).
+/* Malicious driver detection stops a running queue whose SRRCTL is written
+ * (7.8.4.3.1). It is on only with VFs (patches/hooks/live.cocci). Then only
+ * ixgbe_set_rx_drop_en() comes here for a running queue, and has turned it off.
  */
 void ixb_rx_edit_srrctl(struct ixgbe_ring *ring, u32 mask, u32 value)
 {
 	struct ixgbe_hw *hw = &ring->q_vector->adapter->hw;
-	u32 reg = IXGBE_SRRCTL(ring->reg_idx), rdrxctl = 0;
-
-	if (hw->mac.type >= ixgbe_mac_X550)
-		rdrxctl = IXGBE_READ_REG(hw, IXGBE_RDRXCTL);
-	if (rdrxctl & IXB_RDRXCTL_MDD)
-		IXGBE_WRITE_REG(hw, IXGBE_RDRXCTL, rdrxctl & ~IXB_RDRXCTL_MDD);
+	u32 reg = IXGBE_SRRCTL(ring->reg_idx);
 
 	IXGBE_WRITE_REG(hw, reg, (IXGBE_READ_REG(hw, reg) & ~mask) | value);
-
-	if (rdrxctl & IXB_RDRXCTL_MDD)
-		IXGBE_WRITE_REG(hw, IXGBE_RDRXCTL, rdrxctl);
 }
 
+/* The stock driver has enabled the queue, and would sleep for a millisecond
+ * before it looks (4.6.7.1). The packet buffer can fill in a third of that.
+ */
+bool ixb_rx_await_enable(struct ixgbe_ring *ring)
+{
+	u32 rxdctl;
+
+	return ring->bulk_rx_on &&
+	       !read_poll_timeout_atomic(ixgbe_read_reg, rxdctl,
+					 rxdctl & IXGBE_RXDCTL_ENABLE, 1,
+					 IXB_RX_ENABLE_US, false,
+					 &ring->q_vector->adapter->hw,
+					 IXGBE_RXDCTL(ring->reg_idx));
+}
+
+/* The hardware counts in whole KB (8.2.2.9.5). */
 void ixb_rx_set_buf_len(struct ixgbe_ring *ring, u32 len)
 {
 	ixb_rx_edit_srrctl(ring, IXGBE_SRRCTL_BSIZEPKT_MASK,
@@ -35,7 +44,7 @@ void ixb_rx_set_buf_len(struct ixgbe_ring *ring, u32 len)
 }
 
 /* Returns true once the queue whose RXDCTL or TXDCTL is @control has stopped,
- * or its card is gone.
+ * or its card is gone (8.2.2.9.7, 8.2.2.10.10).
  */
 bool ixb_queue_disable(struct ixb_port *port, u32 control)
 {
@@ -49,7 +58,7 @@ bool ixb_queue_disable(struct ixb_port *port, u32 control)
 				  20, IXB_DISABLE_US, false, hw, control);
 }
 
-/* Has the watchdog program the pause thresholds, and whether queues drop. */
+/* Has the stock watchdog program the pause thresholds, and DROP_EN. */
 void ixb_refresh_flow_control(struct ixb_port *port)
 {
 	struct ixgbe_adapter *adapter = port->adapter;

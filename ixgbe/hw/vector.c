@@ -6,7 +6,7 @@
 
 #include "hw/port.h"
 
-/* Has an interrupt poll the vector on its own CPU. */
+/* Has an interrupt poll the vector on its own CPU (7.3.1.4). */
 void ixb_vector_kick(struct ixgbe_q_vector *vector)
 {
 	ixgbe_irq_rearm_queues(vector->adapter, BIT_ULL(vector->v_idx));
@@ -45,7 +45,7 @@ void ixb_vector_resume(struct ixgbe_q_vector *vector)
 		return;
 
 	napi_enable(&vector->napi);
-	/* An interrupt in between has masked itself, and has not polled. */
+	/* An interrupt in between has masked itself (7.3.1.7), unpolled. */
 	IXGBE_WRITE_REG(&adapter->hw, IXGBE_EIMS_EX(vector->v_idx / 32),
 			BIT(vector->v_idx % 32));
 	ixb_vector_kick(vector);

@@ -9,7 +9,7 @@
 
 #include "xsk/xsk.h"
 
-/* For a write that is under way when an Rx queue stops (82599, 4.6.7.1.2). */
+/* For a write that is under way when an Rx queue stops (4.6.7.1.1). */
 #define IXB_RX_SETTLE_US	100
 
 /**

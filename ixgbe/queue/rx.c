@@ -203,13 +203,10 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 	bulk_pool_set_shape(rxq->pool, &shape);
 	xdp_init_buff(&rxq->xdp, shape.size, &rxq->info);
 
-	/* The queue is about to be enabled, empty, for a millisecond or more
-	 * (ixgbe_rx_desc_queue_enable()). If the port is running, a frame that
-	 * waited for it would hold up all queues in their shared buffer. Beside
-	 * a stand-in it gets only the few frames that nothing can steer, such
-	 * as LACP's, and those are worth the wait.
+	/* The queue is about to be enabled, empty. If the port is running, a
+	 * frame that waited for it would hold up all queues (7.1.5.5.1).
 	 */
-	if (rxq->port->up && !rxq->port->stand_in)
+	if (rxq->port->up)
 		ixb_rx_edit_srrctl(ring, 0, IXGBE_SRRCTL_DROP_EN);
 
 	if (!ixb_rx_is_ours(ring, &cfg))

@@ -2,18 +2,19 @@
 /* Stops and starts one hardware Rx queue while the port runs. */
 #include "queue/queue.h"
 
-/* The most frames that fit the packet buffer. */
+/* No more frames fit even the 82599's packet buffer (3.7.4.3.3). */
 #define IXB_FIFO_FRAMES		(SZ_512K / (ETH_ZLEN + ETH_FCS_LEN))
 
 /* Polls until @ring has no frames, or has passed on all that it and the packet
- * buffer can have held. Its vector is paused before and after.
+ * buffer can have held. Its vector is paused before and after. Frames for the
+ * ring that comes next pile up meanwhile, so the sleep has little slack.
  */
 void ixb_rx_drain(struct ixgbe_ring *ring)
 {
 	u64 before, end = ring->stats.packets + ring->count + IXB_FIFO_FRAMES;
 
 	do {
-		fsleep(IXB_RX_SETTLE_US);
+		usleep_range(IXB_RX_SETTLE_US, IXB_RX_SETTLE_US + 10);
 		if (!ring->bulk_rx_on || !ixb_rx_ready(ring->bulk_rx))
 			return;
 
@@ -23,7 +24,7 @@ void ixb_rx_drain(struct ixgbe_ring *ring)
 }
 
 /* Stops the queue, whose vector is paused, and passes on what it has received.
- * Returns false if the hardware may still write to its buffers.
+ * Returns false if the hardware may still write to its buffers (4.6.7.1.1).
  */
 bool ixb_rx_disable(struct ixgbe_ring *ring)
 {
@@ -38,7 +39,7 @@ bool ixb_rx_disable(struct ixgbe_ring *ring)
 	return stopped;
 }
 
-/* Starts a hardware queue that the stock driver does not know of yet. */
+/* Starts a hardware queue that the stock driver does not know of (4.6.7.1). */
 void ixb_rx_enable(struct ixgbe_ring *ring)
 {
 	struct ixgbe_adapter *adapter = ring->q_vector->adapter;

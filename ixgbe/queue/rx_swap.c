@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gives each Rx queue new memory without losing its frames.
  *
- * A queue has to be disabled for that, and a disabled queue drops. So a
- * stand-in, on the first hardware queue that is free, takes its frames
+ * A queue has to be disabled for that, and a disabled queue drops (4.6.7.1.1).
+ * So a stand-in, on the first hardware queue that is free, takes its frames
  * meanwhile. It is polled in the queue's place and under the queue's number,
  * and each of the two runs dry before the other is polled, which keeps the
  * frames in order.
@@ -108,6 +108,7 @@ static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 {
 	struct ixgbe_ring *stand_in = port->stand_in;
 
+	ixb_rx_edit_srrctl(ring, IXGBE_SRRCTL_DROP_EN, 0);
 	ixb_steer(port, ring->queue_index, ring->reg_idx);
 
 	ixb_vector_pause(ring->q_vector);
@@ -134,8 +135,8 @@ static void ixb_rx_swap_one(struct ixb_port *port, struct ixgbe_ring *ring,
 		return;
 
 	ixgbe_configure_rx_ring(port->adapter, ring);
-	ixgbe_clean_rx_ring(spare);
 	ixb_rx_step_up(port, ring);
+	ixgbe_clean_rx_ring(spare);
 }
 
 /* Exchanges the memory of each Rx ring that has one of @spares. */
@@ -148,6 +149,7 @@ void ixb_rx_swap(struct ixb_port *port, struct ixb_spares *spares)
 	if (port->up) {
 		ixb_atr_suspend(port);
 		ixb_rx_enable(stand_in);
+		ixb_rx_edit_srrctl(stand_in, IXGBE_SRRCTL_DROP_EN, 0);
 	}
 
 	for_each_set_bit(i, &spares->made, BITS_PER_LONG)

@@ -13,7 +13,7 @@ static u32 ixb_skb_held(struct ixb_port *port, void *data)
 	struct ixgbe_ring *ring = data;
 	u32 reg = IXGBE_TXDCTL(ring->reg_idx);
 
-	/* Without moderation, less than WTHRESH descriptors go unreported. */
+	/* Fewer than WTHRESH descriptors can go unreported (7.2.3.5.1). */
 	IXGBE_WRITE_REG(hw, reg, IXGBE_READ_REG(hw, reg) | IXGBE_TXDCTL_SWFLSH);
 	ixb_vector_schedule(ring->q_vector);
 
@@ -21,7 +21,7 @@ static u32 ixb_skb_held(struct ixb_port *port, void *data)
 	return ring->count - 1 - data_race(ixgbe_desc_unused(ring));
 }
 
-/* Has the hardware send what @ring holds, and then stop. */
+/* Has the hardware send what @ring holds, and then stop (4.6.8.1.1). */
 static void ixb_tx_disable(struct ixgbe_ring *ring, ixb_held_t held)
 {
 	struct ixb_port *port = ring->q_vector->adapter->bulk;

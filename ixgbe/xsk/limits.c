@@ -10,6 +10,10 @@ static const char ixb_why_chunks[] = {
 	"the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom"
 };
 
+static const char ixb_why_odd[] = {
+	"this adapter receives only at even addresses: give the zero-copy socket an even headroom"
+};
+
 static const char ixb_why_stock_sg[] = {
 	"the stock data path has no multi-buffer zero-copy sockets: close the socket first"
 };
@@ -23,11 +27,12 @@ static u32 ixb_xsk_frame_size(const struct ixb_port *port,
 
 /* How much of one of @xsk's chunks the hardware can be kept to.
  *
- * It takes a buffer size in whole KB only, so a chunk's odd bytes can be used
- * only under a limit on the frame's length. Later adapters have one for each
- * queue; the 82599 has only the port's, which is never below a standard frame.
- * rx-all lifts the port's, and no document says that the queue's then holds.
- * A frame of several chunks fills all but its last, so no limit helps there.
+ * It takes a buffer size in whole KB only (8.2.2.9.5), so a chunk's odd bytes
+ * can be used only under a limit on the frame's length. Later adapters have one
+ * for each queue (7.1.4); the 82599 has only the port's, which is never below a
+ * standard frame (8.2.2.16.6). rx-all lifts the port's (7.1.5.1), and the
+ * datasheet does not say outright that the queue's then holds. A frame of
+ * several chunks fills all but its last, so no limit helps there.
  */
 static u32 ixb_xsk_rx_size(const struct ixb_port *port,
 			   const struct ixb_config *cfg,
@@ -53,6 +58,11 @@ const char *ixb_xsk_conflict(const struct ixb_port *port,
 
 	if (!xsk)
 		return NULL;
+
+	/* The X550 has no bit 0 in a buffer's address (7.1.4, 7.1.5.2.1). */
+	if (port->adapter->hw.mac.type >= ixgbe_mac_X550 &&
+	    xsk_pool_get_headroom(xsk) % 2)
+		return ixb_why_odd;
 
 	segs = ixb_xsk_max_segs(xsk);
 	if (!cfg->page_pool)
@@ -89,6 +99,6 @@ u32 ixb_xsk_configure(struct ixb_rxq *rxq, const struct ixb_config *cfg,
 	if (frame > size)
 		return rxdctl;
 
-	return rxdctl | IXGBE_RXDCTL_RLPML_EN |
-	       (size - ixb_stamp_room(rxq->port));
+	/* The limit counts just what is stored, timestamp and all (7.1.4). */
+	return rxdctl | IXGBE_RXDCTL_RLPML_EN | size;
 }

@@ -7,7 +7,9 @@
 // seam: ixgbe_main.c 1 ixb_set_mtu(
 // seam: ixgbe_main.c 1 ixb_tx_queues(
 // seam: ixgbe_main.c 2 ixb_rx_set_drop(
+// seam: ixgbe_main.c 1 ixb_rx_await_enable(
 // seam: ixgbe_main.c 1 if (tx_ring->netdev)
+// seam: ixgbe_main.c 1 adapter->num_vfs && if enable_mdd
 
 @ exists @
 expression adapter;
@@ -79,6 +81,35 @@ expression adapter, ring;
 identifier set = { ixgbe_enable_rx_drop, ixgbe_disable_rx_drop };
 @@
 -set(...) { ... }
+
+// Malicious driver detection guards against VFs. It would stop a queue whose
+// SRRCTL a live change writes; a port with VFs has no live changes.
+@@
+expression hw;
+statement S;
+@@
+ ixgbe_set_rx_drop_en(...) {
+	<...
+	if (
++	    adapter->num_vfs &&
+	    hw->mac.ops.enable_mdd
+	   ) S
+	...>
+ }
+
+@@
+identifier adapter, ring;
+@@
+ ixgbe_rx_desc_queue_enable(struct ixgbe_adapter *adapter,
+			    struct ixgbe_ring *ring) {
+	<...
+	if (
++	    ixb_rx_await_enable(ring) ||
+	    ixgbe_removed(...)
+	   )
+		return;
+	...>
+ }
 
 // A spare ring has no queue of the stack's.
 @@

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The card itself, first under the stock driver and then under ours. */
 #include "lib/path.h"
+#include "lib/xsk.h"
 
 /* 1000BASE-T, full duplex */
 #define ADVERTISE_GIGABIT	BIT(5)
@@ -90,9 +91,32 @@ static void comes_up(long driver)
 	}
 }
 
+/* An X550 would write each frame one byte early; the others take it. */
+static void odd_headroom(long unused)
+{
+	struct xsk_options options = { .headroom = 1 };
+	struct prog *prog;
+	struct xsk *xsk;
+	int log, err;
+
+	ENV(.model = true, .queues = 1);
+	prog = prog_attach(&netif, XDP_PASS);
+	log = klog_open();
+	err = xsk_try_open(&xsk, &netif, options);
+	if (is_x550(&netif)) {
+		CHECK_EQ(err, -EINVAL);
+		CHECK(klog_find(log, netif.name, "even"));
+		return;
+	}
+	CHECK_EQ(err, 0);
+	prog_to_socket(prog, 0, xsk->endpoint.fd);
+	stream_run(stream_open(wire_sender(&peer), &xsk->endpoint), 64);
+}
+
 int main(int argc, char **argv)
 {
 	ktap_add(comes_up, DRIVER_STOCK, "stock");
 	ktap_add(comes_up, DRIVER_BULK, "bulk");
+	ktap_add(odd_headroom, 0, "odd_headroom");
 	return ktap_run(argc, argv);
 }

@@ -204,6 +204,64 @@ static void steady_rate(long index)
 		CHECK_EQ(model_of_counters(&netif).sink_reordered, 0);
 }
 
+/* Resizes the Rx rings under frames that RSS leaves on queue 0. */
+static struct model_counters resize_under(__u16 ether_type)
+{
+	struct counters *before;
+	struct model_counters c;
+
+	cpus_needed(2);
+	ENV(.model = true);
+	prog_attach(&netif, XDP_DROP);
+	model_clear(model_of(&netif));
+	before = counters_read(&netif);
+
+	model_start(model_of(&netif), &(struct model_source){
+		.pace = MODEL_PACE_TIMED, .burst = 1, .interval_us = 250,
+		.ether_type = ether_type,
+	});
+	for (unsigned int round = 0; round < 2 * ROUNDS; round++)
+		rings_set(&netif, round % 2 ? 512 : 1024, 512);
+	model_stop(model_of(&netif));
+
+	WAIT_EQ(model_of_counters(&netif).rx_waiting, 0);
+	c = model_of_counters(&netif);
+	WAIT_EQ(moved(before, "rx_queue_0_packets"), c.rx_delivered);
+	WAIT_EQ(moved(before, "rx_no_dma_resources"),
+		c.rx_disabled + c.rx_no_desc);
+	return c;
+}
+
+static void steered_by_type(long ether_type)
+{
+	struct model_counters c = resize_under(ether_type);
+
+	CHECK_EQ(c.rx_disabled + c.rx_no_desc, 0);
+	CHECK_EQ(c.rx_early, 0);
+}
+
+/* A frame that waited for the new ring would hold up the whole port. */
+static void unsteered_blocks_nothing(long unused)
+{
+	CHECK_EQ(resize_under(ETH_P_802_EX1).rx_early, 0);
+}
+
+/* A port that came up with one channel has no table for ATR to clear. */
+static void no_table_to_clear(long unused)
+{
+	int log;
+
+	cpus_needed(2);
+	ENV(.model = true, .queues = 1);
+	port_set_up(&netif, false);
+	port_set_up(&netif, true);
+	env_settle();
+	log = klog_open();
+	queues_set(&netif, 2);
+	rings_set(&netif, 1024, 512);
+	CHECK(!klog_find(log, netif.name, "ATR"));
+}
+
 static void new_mtu_holds(long unused)
 {
 	struct stream *stream;
@@ -320,6 +378,10 @@ int main(int argc, char **argv)
 		ktap_add(steady_rate, i, "steady_%s", changes[i].name);
 	for (unsigned int i = 0; i < ARRAY_SIZE(uses); i++)
 		ktap_add(under_traffic, i, "while_%s", uses[i].name);
+	ktap_add(steered_by_type, ETH_P_ARP, "keeps_arp");
+	ktap_add(steered_by_type, ETH_P_SLOW, "keeps_lacp");
+	ktap_add(unsteered_blocks_nothing, 0, "unsteered_blocks_nothing");
+	ktap_add(no_table_to_clear, 0, "no_table_to_clear");
 	ktap_add(new_mtu_holds, 0, "new_mtu_holds");
 	ktap_add(fewer_channels_under_rps, 0, "fewer_channels_under_rps");
 	ktap_add(added_channels_work, 0, "added_channels_work");

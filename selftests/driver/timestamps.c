@@ -34,15 +34,22 @@ static long long receive_stamped(int fd, const void *want, unsigned int len)
 	return to_ns(times[2]);
 }
 
-static void check_stamps(clockid_t clock, unsigned int min, unsigned int max)
+static struct endpoint *stamped_listener(void)
 {
 	int flags = SOF_TIMESTAMPING_RX_HARDWARE |
 		    SOF_TIMESTAMPING_RAW_HARDWARE;
-	struct endpoint *from = wire_sender(&peer), *to = wire_listener(&netif);
+	struct endpoint *listener = wire_listener(&netif);
+
+	must(setsockopt(listener->fd, SOL_SOCKET, SO_TIMESTAMPING, &flags,
+			sizeof(flags)), "ask for timestamps");
+	return listener;
+}
+
+static void check_stamps(clockid_t clock, unsigned int min, unsigned int max)
+{
+	struct endpoint *from = wire_sender(&peer), *to = stamped_listener();
 	__u8 frame[FRAME_MAX];
 
-	must(setsockopt(to->fd, SOL_SOCKET, SO_TIMESTAMPING, &flags,
-			sizeof(flags)), "ask for timestamps");
 	for (unsigned int len = min; len <= max; len++) {
 		long long start = clock_ns(clock), stamp;
 
@@ -115,6 +122,51 @@ static void to_socket(long unused)
 	stream_run(stream_open(wire_sender(&peer), &xsk->endpoint), 600);
 }
 
+/* With its tag and its timestamp, the frame is as long as a chunk allows. */
+static void fills_a_chunk(long unused)
+{
+	unsigned int room = 2048 - XDP_PACKET_HEADROOM;
+	unsigned int mtu = room - STAMP_LEN - ETH_HLEN - 4 - ETH_FCS_LEN;
+	__u8 frame[FRAME_MAX];
+	struct prog *prog;
+	struct xsk *xsk;
+
+	ENV(.mtu = mtu, .queues = 1);
+	feature_override(&netif, "rx-vlan-hw-parse", false);
+	env_settle();
+	timestamps_enable(&netif);
+	prog = prog_attach(&netif, XDP_PASS);
+	xsk = xsk_open(&netif, (struct xsk_options){ .chunk_size = 2048 });
+	prog_to_socket(prog, 0, xsk->endpoint.fd);
+
+	frame_build(frame, mtu + ETH_HLEN, 0, 0, 0);
+	frame_tag(frame, mtu + ETH_HLEN, 5);
+	send_frame(wire_sender(&peer), frame, mtu + ETH_HLEN + 4);
+	expect_frame(&xsk->endpoint, frame, mtu + ETH_HLEN + 4);
+}
+
+/* The card stamps tagged frames only for the priorities that it is told. */
+static void tagged(long unused)
+{
+	struct endpoint *from, *to;
+	__u8 frame[FRAME_MAX];
+	clockid_t clock;
+
+	ENV();
+	clock = timestamps_enable(&netif);
+	from = wire_sender(&peer);
+	to = stamped_listener();
+	for (unsigned int priority = 0; priority < 8; priority++) {
+		long long start = clock_ns(clock);
+
+		frame_build(frame, FRAME_MIN, 0, priority, 0);
+		frame_tag(frame, FRAME_MIN, priority << 13 | 5);
+		send_frame(from, frame, FRAME_MIN + 4);
+		frame_build(frame, FRAME_MIN, 0, priority, 0);
+		CHECK_GE(receive_stamped(to->fd, frame, FRAME_MIN), start);
+	}
+}
+
 /* The frame fits one buffer, although with its timestamp it does not. */
 static void plain_program(long unused)
 {
@@ -151,6 +203,8 @@ int main(int argc, char **argv)
 	ktap_add(forwarded, PATH_XDP_TX, "xdp_tx");
 	ktap_add(forwarded, PATH_OTHER_PORT, "redirect");
 	ktap_add(to_socket, 0, "to_socket");
+	ktap_add(fills_a_chunk, 0, "fills_a_chunk");
+	ktap_add(tagged, 0, "tagged");
 	ktap_add(across_buffers, 0, "across_buffers");
 	ktap_add(plain_program, 0, "plain_program");
 	return ktap_run(argc, argv);
