@@ -188,27 +188,64 @@ static __cold void ixb_txq_skip_burst(struct ixb_txq *txq)
 			fence;
 }
 
+/* Queues the first of the @n at @desc, as far as each is a whole frame without
+ * metadata and the ring does not wrap. Returns how many those are.
+ */
+static u32 ixb_txq_put_plain(struct ixb_txq *txq, const struct xdp_desc *desc,
+			     u32 n)
+{
+	const struct xdp_desc *end = desc + min(n, txq->count - txq->next);
+	union ixgbe_adv_tx_desc *first = &txq->desc[txq->next], *txd = first;
+	bool sync = bulk_dev_need_sync(bulk_tx_dev(&txq->tx));
+	struct xsk_buff_pool *xsk = txq->xsk;
+	u32 bytes = 0;
+
+	for (; desc != end && !desc->options && desc->len >= IXB_TX_MIN_LEN;
+	     desc++) {
+		dma_addr_t addr = xsk_buff_raw_get_dma(xsk, desc->addr);
+
+		if (unlikely(sync))
+			xsk_buff_raw_dma_sync_for_device(xsk, addr, desc->len);
+		bytes += desc->len;
+		ixb_txd_whole(txd++, addr, desc->len);
+	}
+
+	n = txd - first;
+	ixb_txq_count(txq, BULK_TX_RETAINED, n);
+	ixb_txq_advance(txq, n, n, bytes);
+	return n;
+}
+
+/* Takes the first frame in the @n at @desc. Returns its descriptors. */
+static noinline u32 ixb_txq_put_any(struct ixb_txq *txq,
+				    const struct xdp_desc *desc, u32 n)
+{
+	u32 i, len = 0;
+
+	for (i = 0; i < n; i++) {
+		len += desc[i].len;
+		if (compat_xsk_ends_frame(&desc[i])) {
+			ixb_txq_put_xsk(txq, desc, i + 1, len);
+			return i + 1;
+		}
+	}
+	return n;
+}
+
 /* Returns how many of the socket's descriptors it has taken. */
 static u32 ixb_txq_put_burst(struct ixb_txq *txq)
 {
-	u32 n = ixb_txq_room(txq, IXB_TX_RS_DISTANCE), used = txq->used;
+	u32 n = ixb_txq_room(txq, IXB_TX_RS_DISTANCE), used = txq->used, i = 0;
 	const struct xdp_desc *desc;
-	u32 i, first = 0, len = 0;
 
 	/* Any frame may need a context descriptor. */
 	if (compat_xsk_has_tx_metadata(txq->xsk))
 		n /= 2;
 
 	desc = bulk_tx_take_xsk(&txq->tx, txq->xsk, &n);
-	for (i = 0; i < n; i++) {
-		len += desc[i].len;
-		if (!compat_xsk_ends_frame(&desc[i]))
-			continue;
-
-		ixb_txq_put_xsk(txq, &desc[first], i + 1 - first, len);
-		first = i + 1;
-		len = 0;
-	}
+	while (i < n)
+		i += ixb_txq_put_plain(txq, &desc[i], n - i) ?:
+		     ixb_txq_put_any(txq, &desc[i], n - i);
 
 	if (unlikely(n && txq->used == used))
 		ixb_txq_skip_burst(txq);
