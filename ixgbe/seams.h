@@ -70,6 +70,7 @@ void ixb_loopback_stop(struct ixgbe_adapter *adapter);
 /* hw/irq.c */
 void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		  struct ixgbe_adapter *adapter);
+bool ixb_irq_is_spare(const struct ixgbe_q_vector *vector);
 
 /* hw/regs.c */
 bool ixb_rx_await_enable(struct ixgbe_ring *ring);
@@ -111,6 +112,8 @@ int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags);
 void ixb_debugfs_init(struct ixgbe_adapter *adapter);
 
 /* port/stats.c */
+void ixb_stats_map_queues(struct ixgbe_adapter *adapter);
+u32 ixb_stats_read_drops(struct ixgbe_adapter *adapter, u32 set);
 void ixb_get_stats64(struct net_device *netdev,
 		     struct rtnl_link_stats64 *stats);
 

@@ -5,14 +5,9 @@
 /* Time enough to empty the packet buffer. */
 #define IXB_FIFO_US		5000
 
-/* A frame that waits for a descriptor holds up all queues, so a queue that
- * depends on a socket may not make it wait unless it is alone.
- */
 static void ixb_rx_write_drop(struct ixb_port *port, struct ixgbe_ring *ring)
 {
-	bool drop = port->rx_drops || port->rx_flushing ||
-		    (ring->bulk_rx_on && ring->xsk_pool &&
-		     port->adapter->num_rx_queues > 1);
+	bool drop = port->rx_drops || port->rx_flushing;
 
 	ixb_rx_edit_srrctl(ring, IXGBE_SRRCTL_DROP_EN,
 			   drop ? IXGBE_SRRCTL_DROP_EN : 0);

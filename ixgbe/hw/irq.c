@@ -23,6 +23,17 @@ void ixb_napi_add(struct ixgbe_q_vector *vector, u32 index,
 		netif_napi_add(adapter->netdev, &vector->napi, ixgbe_poll);
 }
 
+/* Does the vector serve nothing but our XDP rings? ixb_tx_watchdog() looks
+ * after those without waking their CPUs. Channel N has vector N.
+ */
+bool ixb_irq_is_spare(const struct ixgbe_q_vector *vector)
+{
+	const struct ixgbe_adapter *adapter = vector->adapter;
+
+	return ixb_enabled(adapter) && !READ_ONCE(vector->rx.ring) &&
+	       vector->v_idx >= READ_ONCE(adapter->num_tx_queues);
+}
+
 static struct cpumask *ixb_affinity(const struct ixb_port *port, int vector)
 {
 	return port->affinity + vector * cpumask_size();

@@ -75,6 +75,7 @@ struct ixb_queue_stats {
  * struct ixb_stats - a port's counters
  * @lock: makes moving a stock ring's counts to the base ones atomic
  * @refused_down: XDP frames offered while the port had no ring for them
+ * @missed: frames that the card has dropped for the port's own Rx queues
  * @base_xdp: what earlier XDP rings in the stock format had counted
  * @saved_rx: stock's other Rx counts, while there is no ring to hold them
  * @saved_tx: likewise for Tx
@@ -84,6 +85,7 @@ struct ixb_queue_stats {
 struct ixb_stats {
 	spinlock_t lock; /* see above */
 	atomic64_t refused_down;
+	atomic64_t missed;
 	struct ixgbe_queue_stats base_xdp;
 	struct ixgbe_rx_queue_stats saved_rx;
 	struct ixgbe_tx_queue_stats saved_tx;

@@ -34,12 +34,14 @@ static_assert(IXB_RX_FRAGS <= MAX_SKB_FRAGS && IXB_RX_FRAGS < IXB_BATCH_EXTRA);
 /**
  * struct ixb_xsk_wait - until when, in jiffies, a queue waits for its socket
  * @chunks: to put some on its fill ring; 0 while it has
- * @room: to read its Rx ring; 0 while that is not full
+ * @room: to read its Rx ring; 0 once that has taken a frame again
+ * @last_frame: when the last came, while a socket without wakeups is short
  * @reminder: has the queue polled meanwhile
  */
 struct ixb_xsk_wait {
 	u64 chunks;
 	u64 room;
+	u64 last_frame;
 	struct delayed_work reminder;
 };
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gives buffers to a queue that receives into a zero-copy socket's memory.
  *
- * The queue carries the host's frames too, so it cannot stand still for as long
- * as the socket likes. A socket that gives no chunks is waited for briefly, and
- * the queue then receives into pages of its pool until there are some again.
+ * The queue carries the host's frames too, and unless full queues drop, a frame
+ * that waits for it holds up the whole port (7.1.3.6.5). So it cannot stand
+ * still for as long as the socket likes. A socket that gives no chunks is
+ * waited for briefly, and the queue then receives into pages of its pool until
+ * there are some again.
  */
 #include "xsk/xsk.h"
 
@@ -46,6 +48,29 @@ static bool ixb_xsk_may_wait(struct ixb_rxq *rxq, u64 *until, u64 delay)
 bool ixb_xsk_wait_for_room(struct ixb_rxq *rxq)
 {
 	return ixb_xsk_may_wait(rxq, &rxq->wait.room, IXB_XSK_TIMEOUT);
+}
+
+/* A socket without XDP_USE_NEED_WAKEUP does not say when it has the chunks that
+ * the ring lacks. Returns true to poll on, until a tick has passed without
+ * @frames. From then on the queue looks ever more rarely.
+ */
+bool ixb_xsk_keep_polling(struct ixb_rxq *rxq, u32 frames)
+{
+	struct ixb_xsk_wait *wait = &rxq->wait;
+	u64 idle, now = get_jiffies_64();
+
+	if (frames) {
+		wait->last_frame = now;
+		if (delayed_work_pending(&wait->reminder))
+			cancel_delayed_work(&wait->reminder);
+	}
+
+	idle = now - wait->last_frame;
+	if (idle <= 1)
+		return true;
+
+	schedule_delayed_work(&wait->reminder, idle / 4 + 1);
+	return false;
 }
 
 /* The list lacks the sockets that have no Tx ring. The others join it only

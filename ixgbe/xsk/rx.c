@@ -92,10 +92,22 @@ static bool ixb_xsk_sync(struct ixb_rxq *rxq, u32 descs)
 static int ixb_xsk_frame(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 len)
 {
 	struct xdp_buff *xdp = rxq->xsk_bufs[rxq->next];
+	bool to_socket;
+	u32 act;
+	int err;
 
 	ixb_rx_advance(rxq, 1);
 	xdp->data_end = xdp->data + len;
-	return ixb_xsk_verdict(rxq, prog, xdp, ixb_xsk_act(prog, xdp));
+	act = ixb_xsk_act(prog, xdp);
+	to_socket = act == XDP_REDIRECT &&
+		    compat_redirect_info()->map_type == BPF_MAP_TYPE_XSKMAP;
+
+	/* Nothing else shows that a full socket is being read again. */
+	err = ixb_xsk_verdict(rxq, prog, xdp, act);
+	if (to_socket && !err)
+		rxq->wait.room = 0;
+
+	return err;
 }
 
 /* Takes any frame that has arrived whole, and returns 1 if there was one. */
@@ -139,13 +151,13 @@ int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget)
 {
 	struct bpf_prog *prog = READ_ONCE(rxq->ring->xdp_prog);
 	bool wakes_us = xsk_uses_need_wakeup(rxq->xsk);
-	bool full = false, blocked = false;
+	bool blocked = false;
 	u32 n, done = 0;
 
 	while (done < budget && !blocked && ixb_rx_ready(rxq)) {
 		int err = 0;
 
-		n = likely(prog && !rxq->xsk_pages) ?
+		n = likely(prog && !rxq->xsk_pages && !rxq->wait.room) ?
 		    ixb_xsk_burst(rxq, prog, budget - done, &err) : 0;
 		n = n ?: ixb_xsk_one(rxq, prog, &err);
 		if (unlikely(!n))
@@ -153,21 +165,17 @@ int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget)
 		done += n;
 
 		/* If the socket is full and will wake us, the rest can wait. */
-		if (unlikely(err == -ENOBUFS)) {
-			full = true;
+		if (unlikely(err == -ENOBUFS))
 			blocked = wakes_us && ixb_xsk_wait_for_room(rxq);
-		}
 	}
-	if (!full && rxq->fwd.by_core)
-		rxq->wait.room = 0;
 	ixb_rx_end(rxq, done);
 
 	if (ixb_rx_unarmed(rxq) >= IXB_RX_REFILL && !ixb_xsk_refill(rxq))
 		blocked = true;
 
-	/* Nothing else tells us when such a socket has new chunks. */
 	if (!wakes_us)
-		return blocked ? budget : done;
+		return blocked && ixb_xsk_keep_polling(rxq, done) ?
+		       budget : done;
 
 	if (blocked)
 		xsk_set_rx_need_wakeup(rxq->xsk);

@@ -39,6 +39,7 @@ void ixb_xsk_copy_and_run(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 len,
 /* refill.c */
 void ixb_xsk_init(struct ixb_rxq *rxq);
 bool ixb_xsk_wait_for_room(struct ixb_rxq *rxq);
+bool ixb_xsk_keep_polling(struct ixb_rxq *rxq, u32 frames);
 bool ixb_xsk_refill(struct ixb_rxq *rxq);
 void ixb_xsk_release(struct ixb_rxq *rxq, u32 descs);
 

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* AF_XDP sockets, in copy and in zero-copy mode. */
+#include <bpf/btf.h>
+#include <limits.h>
 #include <linux/capability.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 
+#include "lib/irqs.h"
 #include "lib/path.h"
+#include "lib/pause.h"
 #include "lib/xsk.h"
 
 /* More than the rings and the socket's memory hold, so that all is reused */
@@ -14,6 +19,9 @@
 #define STOCK_PATH	BIT(2)
 #define NO_WAKEUP	BIT(3)
 #define FRAGS		BIT(4)
+
+/* Of a step that is timed, as a busy host can only make it longer */
+#define TRIES		8
 
 static struct xsk_options options_of(long variant)
 {
@@ -26,13 +34,32 @@ static struct xsk_options options_of(long variant)
 	};
 }
 
+/* Stable releases got this member with Tx batches of whole frames. */
+static bool kernel_has_frags(void)
+{
+	static struct btf *btf;
+	const struct btf_type *pool;
+	int id;
+
+	btf = btf ?: btf__load_vmlinux_btf();
+	must(btf ? 0 : -1, "read the kernel's types");
+	id = btf__find_by_name_kind(btf, "xsk_buff_pool", BTF_KIND_STRUCT);
+	CHECK_GE(id, 1);
+	pool = btf__type_by_id(btf, id);
+	for (int i = 0; i < btf_vlen(pool); i++)
+		if (!strcmp(btf__str_by_offset(btf,
+					       btf_members(pool)[i].name_off),
+			    "tx_descs_nentries"))
+			return true;
+	return false;
+}
+
 static void set_up(long variant)
 {
+	if ((variant & FRAGS) && !kernel_has_frags())
+		skip("the kernel has no multi-buffer AF_XDP");
 	ENV(.flags_off = variant & STOCK_PATH ? "page-pool" : NULL,
 	    .mtu = variant & FRAGS ? JUMBO_MTU : 0);
-	if ((variant & FRAGS) &&
-	    netdev_device(&netif).value[NETDEV_A_DEV_XDP_ZC_MAX_SEGS] < 2)
-		skip("no multi-buffer zero-copy on this kernel");
 }
 
 struct receiver {
@@ -83,7 +110,7 @@ static void receive(long variant)
 	if (!(variant & STOCK_PATH))
 		WAIT_EQ(moved(before, "rx_queue_%u_xdp_redirect",
 			      r.xsk->options.queue), r.stream->sent);
-	CHECK_EQ(moved(before, "rx_xsk_copied"), 0);
+	CHECK_EQ(!!moved(before, "rx_xsk_copied"), !!(variant & FRAGS));
 }
 
 static void send_through(struct xsk *xsk, unsigned int count)
@@ -195,12 +222,16 @@ static void set_raw_io(void *on)
 	struct __user_cap_data_struct caps[_LINUX_CAPABILITY_U32S_3];
 
 	must(syscall(SYS_capget, &self, caps), "read the capabilities");
+	CHECK(caps->permitted & BIT(CAP_SYS_RAWIO));
 	caps->effective = caps->permitted & ~(on ? 0 : BIT(CAP_SYS_RAWIO));
 	must(syscall(SYS_capset, &self, caps), "set the capabilities");
 }
 
-/* The table of fragments must not lie in such an owner's memory. */
-static void frags_of_untrusted_owner(long unused)
+/*
+ * The kernel trusts a frame's table of fragments, so that must not lie in the
+ * socket's memory. An owner can drop a privilege, and keep the memory.
+ */
+static void frags_are_copied(long privileged)
 {
 	struct counters *before;
 	struct receiver r;
@@ -209,7 +240,7 @@ static void frags_of_untrusted_owner(long unused)
 	/* The ring then holds every chunk, and leaves none to copy into. */
 	rings_set(&netif, 2 * XSK_RX_CHUNKS, 512);
 	defer(set_raw_io, &r);
-	set_raw_io(NULL);
+	set_raw_io(privileged ? &r : NULL);
 	r = open_receiver(options_of(FRAGS));
 	before = counters_read(&netif);
 	r.stream->burst = 1;
@@ -218,7 +249,10 @@ static void frags_of_untrusted_owner(long unused)
 	run_jumbo(r.stream);
 }
 
-/* Frames of three chunks repeat their first or their last one, in turn. */
+/*
+ * Frames of three chunks repeat their first or their last one, in turn. That
+ * spoils only their bytes.
+ */
 static void frags_repeat_a_chunk(long unused)
 {
 	struct xsk_options options = { .frags = true, .fill_twice = true };
@@ -231,8 +265,9 @@ static void frags_repeat_a_chunk(long unused)
 	stream_lengths(r.stream, 8000, 8000);
 	for (int sent = 1; sent <= 32; sent++) {
 		stream_send(r.stream, 1);
-		WAIT_EQ(moved(before, "rx_bad_frame"), sent);
+		WAIT_EQ(sum_moved(before, "rx_xdp_redirect*"), sent);
 	}
+	CHECK_EQ(moved(before, "rx_xsk_copied"), 32);
 }
 
 /* Some kernels keep the end of a chunk for that table. */
@@ -509,6 +544,155 @@ static void full_socket_starves_nobody(long unused)
 	stream_run(stream_open(r.stream->from, wire_listener(&netif)), 600);
 }
 
+static void send_burst(unsigned int count)
+{
+	model_start(model_of(&netif), &(struct model_source){
+		.pace = MODEL_PACE_TIMED, .count = count, .burst = count,
+		.interval_us = 1000,
+	});
+	CHECK(model_wait(model_of(&netif), max_wait_ms()));
+}
+
+/* Only beside another queue may one drop, and one CPU gives only one. */
+static void set_up_two_queues(bool pause, unsigned int ring)
+{
+	ENV(.model = true, .queues = 2, .ring = ring);
+	pause_override(&netif, pause);
+}
+
+/* What the ring cannot take waits in the card, as for any other queue. */
+static void burst_waits_in_card(long unused)
+{
+	struct xsk_tally tally = {};
+	struct receiver r;
+
+	set_up_two_queues(true, 512);
+	r = open_receiver((struct xsk_options){
+		.queue = queues_get(&netif) - 1, .chunks = 2048,
+	});
+	send_burst(1500);
+	WAIT_EQ(LIVE(r.prog->bss->seen) + model_of_counters(&netif).rx_no_desc,
+		1500);
+	CHECK_EQ(model_of_counters(&netif).rx_no_desc, 0);
+	WAIT_EQ((xsk_count_frames(r.xsk, &tally, UINT_MAX), tally.frames),
+		1500);
+}
+
+/* Reads @count frames in fits. Returns how long it was away, at most. */
+static __u64 read_in_fits(struct xsk *xsk, unsigned int count)
+{
+	struct xsk_tally tally = { .last_look_ms = now_ms() };
+	__u64 deadline = now_ms() + max_wait_ms();
+	__u64 lost_before = xsk_losses(xsk);
+
+	model_start(model_of(&netif), &(struct model_source){
+		.pace = MODEL_PACE_LINE, .obeys_pause = true, .count = count,
+		.len = 1000,
+	});
+	while (tally.frames + xsk_losses(xsk) - lost_before < count) {
+		struct model_counters card = model_of_counters(&netif);
+
+		CHECK_EQ(card.rx_no_desc + card.rx_missed, 0);
+		CHECK_LE(now_ms(), deadline);
+		sleep_ms(50);
+		xsk_count_frames(xsk, &tally, xsk->options.chunks);
+	}
+	if (tally.longest_absence_ms < XSK_PATIENCE_MS)
+		CHECK_EQ(tally.frames, count);
+	return tally.longest_absence_ms;
+}
+
+/* A reader that is busy for 50 ms at a time makes the sender wait. */
+static void busy_reader_pauses_sender(long variant)
+{
+	struct xsk_options options;
+	struct receiver r;
+
+	set_up_two_queues(true, 512);
+	options = options_of(variant);
+	options.chunks = 256;
+	r = open_receiver(options);
+	for (int i = 1; read_in_fits(r.xsk, 1500) >= XSK_PATIENCE_MS; i++)
+		CHECK_LE(i, 4 * TRIES);
+	CHECK_GE(model_of_counters(&netif).rx_pauses, 1);
+}
+
+/* For how long a burst stands in the packet buffer, which all queues share */
+static __u64 blockage_ms(void)
+{
+	__u64 start = now_ms();
+
+	send_burst(300);
+	while (model_of_counters(&netif).rx_waiting) {
+		CHECK_LE(now_ms() - start, max_wait_ms());
+		sleep_ms(2);
+	}
+	return now_ms() - start;
+}
+
+/* It does so once, whatever else the queue delivers afterwards. */
+static void dead_socket_blocks_briefly(long rx_ring_is_short)
+{
+	struct xsk_options options = {
+		.chunks = rx_ring_is_short ? 0 : 64, .rx_ring = 64,
+	};
+	__u64 first = UINT_MAX, again = UINT_MAX, ms, seen;
+	struct receiver r;
+
+	set_up_two_queues(true, 64);
+	for (int i = 0; i < TRIES && (first > 150 || again > 50); i++) {
+		r = open_receiver(options);
+		ms = blockage_ms();
+		first = MIN(first, ms);
+		CHECK_EQ(model_of_counters(&netif).rx_no_desc, 0);
+		WAIT_EQ(LIVE(r.prog->bss->seen), 300);
+
+		prog_to_devmap(r.prog, 0, &peer);
+		model_set(model_of(&peer), MODEL_WIRE, MODEL_WIRE_SINK);
+		seen = model_of_counters(&peer).tx_wire;
+		send_burst(8);
+		WAIT_EQ(model_of_counters(&peer).tx_wire, seen + 8);
+		model_set(model_of(&peer), MODEL_WIRE, MODEL_WIRE_CABLE);
+
+		r.prog->bss->target = TARGET_SOCKET;
+		ms = blockage_ms();
+		again = MIN(again, ms);
+		WAIT_EQ(xsk_losses(r.xsk), 2 * 300 - 64);
+		xsk_close(r.xsk);
+	}
+	CHECK_GE(first, XSK_PATIENCE_MS);
+	CHECK_LE(first, 150);
+	CHECK_LE(again, 50);
+}
+
+/*
+ * Such a socket never says that it has new chunks, and has too few to fill the
+ * ring. The queue finds them all the same, and keeps no CPU busy for it.
+ */
+static void few_chunks_without_wakeup(long unused)
+{
+	struct xsk_options options = { .chunks = 64, .no_wakeup = true };
+	struct irq_counts before;
+	struct receiver r;
+
+	set_up_two_queues(false, 512);
+	r = open_receiver(options);
+	r.xsk->keep_chunks = true;
+	stream_run(r.stream, 60);
+	sleep_ms(100);
+
+	before = irqs_read(&netif);
+	xsk_return_chunks(r.xsk);
+	sleep_ms(300);
+	CHECK_GE(irqs_since(&netif, &before).interrupts, 1);
+	CHECK_LE(irqs_since(&netif, &before).softirqs, 30);
+
+	send_burst(60);
+	WAIT_EQ(LIVE(r.prog->bss->seen) + model_of_counters(&netif).rx_no_desc,
+		120);
+	CHECK_EQ(model_of_counters(&netif).rx_no_desc, 0);
+}
+
 /* Only rx-all lets in a frame that is longer than a chunk. */
 static void discards_are_counted(long unused)
 {
@@ -767,7 +951,8 @@ int main(int argc, char **argv)
 	ktap_add(checksum, FRAGS, "frags_checksum");
 	ktap_add(checksum, 0, "checksum");
 	ktap_add(bad_frames, 0, "frags_bad_frames");
-	ktap_add(frags_of_untrusted_owner, 0, "frags_of_untrusted_owner");
+	ktap_add(frags_are_copied, false, "frags_copied_for_plain_owner");
+	ktap_add(frags_are_copied, true, "frags_copied_for_privileged_owner");
 	ktap_add(frags_repeat_a_chunk, 0, "frags_repeat_a_chunk");
 	ktap_add(frags_in_tiny_chunks, 0, "frags_in_tiny_chunks");
 	ktap_add(frags_need_our_path, 0, "frags_need_our_path");
@@ -785,6 +970,13 @@ int main(int argc, char **argv)
 	ktap_add(fill_ring_runs_dry, NO_WAKEUP, "fill_ring_without_wakeup");
 	ktap_add(dry_socket_starves_nobody, 0, "dry_socket_starves_nobody");
 	ktap_add(full_socket_starves_nobody, 0, "full_socket_starves_nobody");
+	ktap_add(burst_waits_in_card, 0, "pause_burst_waits_in_card");
+	ktap_add(busy_reader_pauses_sender, 0, "pause_busy_reader");
+	ktap_add(busy_reader_pauses_sender, NO_WAKEUP,
+		 "pause_busy_reader_without_wakeup");
+	ktap_add(dead_socket_blocks_briefly, false, "pause_dry_socket");
+	ktap_add(dead_socket_blocks_briefly, true, "pause_full_socket");
+	ktap_add(few_chunks_without_wakeup, 0, "few_chunks_without_wakeup");
 	ktap_add(discards_are_counted, 0, "discards_are_counted");
 	ktap_add(bind_blocks_no_queue, 0, "bind_blocks_no_queue");
 	ktap_add(bind_and_close_under_traffic, 0, "bind_under_traffic");

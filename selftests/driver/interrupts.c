@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A port that gets no MSI-X, and has one interrupt for all its queues. */
+/* The interrupts of an idle port, and of one that gets no MSI-X. */
+#include "lib/irqs.h"
 #include "lib/path.h"
 
 #define ROUNDS		8
@@ -44,8 +45,27 @@ static void idle_completion(long unused)
 	stream_run(path_open(PATH_XDP_TX)->stream, 600);
 }
 
+/* The other CPUs have a vector too, for an XDP ring that nobody uses. */
+static void idle_port(long channels)
+{
+	struct irq_counts before;
+	__u64 start;
+
+	cpus_needed(2);
+	ENV(.queues = channels);
+	/* The change itself has interrupted them. */
+	sleep_ms(WATCHDOG_MS / 4);
+	before = irqs_read(&netif);
+	start = now_ms();
+	WAIT_FOR(now_ms() - start > WATCHDOG_MS &&
+		 irqs_since(&netif, &before).vectors >= channels);
+	sleep_ms(WATCHDOG_MS / 10);
+	CHECK_EQ(irqs_since(&netif, &before).vectors, channels);
+}
+
 int main(int argc, char **argv)
 {
 	ktap_add(idle_completion, 0, "intx_idle_completion");
+	ktap_add(idle_port, 1, "idle_one_channel");
 	return ktap_run(argc, argv);
 }

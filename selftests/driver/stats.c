@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the port says of itself: totals, queue statistics, NAPIs and pools. */
 #include "lib/path.h"
+#include "lib/pause.h"
 #include "lib/xsk.h"
 
 #define QUEUES_MAX	4
@@ -152,6 +153,46 @@ static void link_totals_count_xdp(long unused)
 	WAIT_EQ(port_state(&netif).stats.rx_bytes - before.rx_bytes,
 		path->stream->sent_bytes);
 	WAIT_EQ(port_state(&netif).stats.tx_packets - before.tx_packets, 100);
+}
+
+/* As libpcap reads it. The driver's timer, not the read, asks the card. */
+static long missed(void)
+{
+	return file_number("/sys/class/net/%s/statistics/rx_missed_errors",
+			   netif.name);
+}
+
+/* What the card drops for a full ring is missed; what a rule drops is not. */
+static void card_drops_are_missed(long unused)
+{
+	struct model_source burst = {
+		.pace = MODEL_PACE_TIMED, .count = 1000, .burst = 1000,
+		.interval_us = 1000,
+	};
+	struct counters *before;
+	long start, dropped;
+
+	cpus_needed(2);
+	ENV(.model = true, .queues = 2, .ring = 64);
+	pause_override(&netif, false);
+	feature_override(&netif, "rx-ntuple-filter", true);
+	env_settle();
+	prog_attach(&netif, XDP_DROP);
+	before = counters_read(&netif);
+	start = missed();
+
+	model_start(model_of(&netif), &burst);
+	CHECK(model_wait(model_of(&netif), max_wait_ms()));
+	dropped = model_of_counters(&netif).rx_no_desc;
+	CHECK_GE(dropped, 1);
+	WAIT_EQ(missed() - start, dropped);
+
+	ntuple_steer_flow(&netif, 0, RX_CLS_FLOW_DISC);
+	model_start(model_of(&netif), &burst);
+	WAIT_EQ(moved(before, "rx_no_dma_resources"), dropped + burst.count);
+	CHECK_EQ(missed() - start, dropped);
+	/* There it stays the packet buffer's own counter. */
+	CHECK_EQ(moved(before, "rx_missed_errors"), 0);
 }
 
 static __u64 qstat(int attr)
@@ -381,6 +422,7 @@ int main(int argc, char **argv)
 {
 	ktap_add(never_fall_on_attach, 0, "never_fall_on_attach");
 	ktap_add(link_totals_count_xdp, 0, "link_totals_count_xdp");
+	ktap_add(card_drops_are_missed, 0, "card_drops_are_missed");
 	ktap_add(qstats_count_xdp, 0, "qstats_count_xdp");
 	ktap_add(by_queue, false, "counters_by_queue");
 	ktap_add(by_queue, true, "qstats_by_queue");

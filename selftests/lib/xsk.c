@@ -7,7 +7,6 @@
 
 /* The memory holds the Tx chunks first. */
 #define TX_CHUNKS	256
-#define RX_CHUNKS	XSK_RX_CHUNKS
 
 __u64 xsk_completed(struct xsk *xsk)
 {
@@ -145,7 +144,7 @@ static int register_memory(struct xsk *xsk)
 	struct xsk_umem_opts config = {
 		.sz = sizeof(config),
 		.size = options->memory,
-		.fill_size = 2 * RX_CHUNKS,
+		.fill_size = 2 * options->chunks,
 		.comp_size = TX_CHUNKS,
 		.frame_size = options->chunk_size,
 		.frame_headroom = options->headroom,
@@ -161,7 +160,7 @@ static int register_memory(struct xsk *xsk)
 					  &xsk->completion, &config);
 	if (!xsk->umem)
 		return -errno;
-	for (int i = 0; !options->send_only && i < RX_CHUNKS; i++)
+	for (int i = 0; !options->send_only && i < options->chunks; i++)
 		refill(xsk, (TX_CHUNKS + (options->fill_twice ? i / 2 : i)) *
 			    options->chunk_size);
 	return 0;
@@ -171,7 +170,7 @@ static int try_bind(struct xsk *xsk)
 {
 	const struct xsk_options *options = &xsk->options;
 	struct xsk_socket_config config = {
-		.rx_size = options->rx_ring ?: 2 * RX_CHUNKS,
+		.rx_size = options->rx_ring ?: 2 * options->chunks,
 		.tx_size = TX_CHUNKS,
 		.libxdp_flags = XSK_LIBXDP_FLAGS__INHIBIT_PROG_LOAD,
 		.bind_flags = (options->no_wakeup ? 0 : XDP_USE_NEED_WAKEUP) |
@@ -235,8 +234,11 @@ int xsk_try_open(struct xsk **result, const struct port *port,
 
 	if (!options.chunk_size)
 		options.chunk_size = 4096;
+	if (!options.chunks)
+		options.chunks = XSK_RX_CHUNKS;
 	if (!options.memory)
-		options.memory = (TX_CHUNKS + RX_CHUNKS) * options.chunk_size;
+		options.memory = (TX_CHUNKS + options.chunks) *
+				 options.chunk_size;
 	xsk->options = options;
 	xsk->port = *port;
 	err = bind_when_free(xsk);
@@ -279,4 +281,31 @@ void xsk_return_chunks(struct xsk *xsk)
 	while (xsk->kept_count)
 		refill(xsk, xsk->kept[--xsk->kept_count]);
 	recv(xsk->endpoint.fd, NULL, 0, MSG_DONTWAIT);
+}
+
+void xsk_count_frames(struct xsk *xsk, struct xsk_tally *tally,
+		      unsigned int limit)
+{
+	__u8 frame[FRAME_MAX];
+	unsigned int len;
+	__u64 now;
+
+	do {
+		len = xsk_receive(&xsk->endpoint, frame, 1);
+		now = now_ms();
+		tally->longest_absence_ms = MAX(tally->longest_absence_ms,
+						now - tally->last_look_ms);
+		tally->last_look_ms = now;
+		tally->frames += !!len;
+	} while (len && --limit);
+}
+
+__u64 xsk_losses(const struct xsk *xsk)
+{
+	struct xdp_statistics stats;
+	socklen_t size = sizeof(stats);
+
+	must(getsockopt(xsk->endpoint.fd, SOL_XDP, XDP_STATISTICS, &stats,
+			&size), "read a socket's statistics");
+	return stats.rx_dropped + stats.rx_ring_full;
 }

@@ -8,11 +8,14 @@
 #include "wire.h"
 
 #define XSK_RX_CHUNKS	1024
+/* The driver waits 100 ms for a socket, give or take a timer tick. */
+#define XSK_PATIENCE_MS	90
 
 struct xsk_options {
 	unsigned int queue;
 	unsigned int chunk_size;	/* [4096] */
 	unsigned int headroom;
+	unsigned int chunks;		/* to receive into [XSK_RX_CHUNKS] */
 	unsigned int rx_ring;		/* [more than there are chunks] */
 	size_t memory;			/* [what the rings can use] */
 	bool copy;			/* [zero-copy] */
@@ -63,5 +66,17 @@ __u64 xsk_completed(struct xsk *xsk);
 __u64 xsk_kick(struct xsk *xsk);
 /* Put the chunks that were kept on the fill ring, and keep no more. */
 void xsk_return_chunks(struct xsk *xsk);
+
+struct xsk_tally {
+	__u64 frames;
+	__u64 last_look_ms;		/* start with now_ms() */
+	__u64 longest_absence_ms;	/* between two looks at the Rx ring */
+};
+
+/* Take frames until there is none, or @limit of them, and only count them. */
+void xsk_count_frames(struct xsk *xsk, struct xsk_tally *tally,
+		      unsigned int limit);
+/* The frames that the socket's own statistics show as lost */
+__u64 xsk_losses(const struct xsk *xsk);
 
 #endif
