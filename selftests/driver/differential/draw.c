@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Draws inputs, with a liking for the values at which a driver changes tack. */
+#include <limits.h>
 #include <sys/param.h>
 
 #include "frame.h"
@@ -8,6 +9,10 @@
 #define DEFAULT_COPYBREAK	256
 #define FRAMES_PER_TUNING	8
 #define RANDOM_SOCKETS		3
+/* More than a default ring holds, but not than the packet buffer does */
+#define LONG_BURST		1500
+/* Most of the fewest chunks that a socket has */
+#define SHORT_BURST		40
 /* All of bulk_flags[] but page-pool and xdp-rings, which restart the port */
 #define LIVE_FLAGS		0x37e
 
@@ -52,6 +57,34 @@ static const struct input corpus[] = {
 static const struct tuning default_tuning = {
 	.rxvlan = true, .rx_checksum = true, .gro = true,
 	.rx_copybreak = DEFAULT_COPYBREAK, .tx_copybreak = DEFAULT_COPYBREAK,
+};
+
+/* Every walk starts with these, from two channels and pause frames on. */
+static const struct step first_steps[] = {
+	/* A host that never uses XDP */
+	{ SET_CHANNELS, 1 }, { AWAIT_WATCHDOG }, { SET_CHANNELS, 2 },
+	{ SEND_BURST, LONG_BURST },
+	{ SET_PAUSE, false }, { SEND_BURST, LONG_BURST }, { SET_PAUSE, true },
+	/* A socket with more chunks than the ring has slots */
+	{ BIND_SOCKET, SOCKET_AMPLE }, { SET_PROGRAM, true },
+	{ SEND_BURST, LONG_BURST },
+	{ SET_PAUSE, false }, { SEND_BURST, LONG_BURST },
+	/* And with fewer */
+	{ SET_RINGS, 4096 }, { SEND_BURST, LONG_BURST },
+	{ BIND_SOCKET, SOCKET_NO_WAKEUP }, { SEND_BURST, SHORT_BURST },
+	{ SEND_BURST, SHORT_BURST }, { SET_RINGS, DEFAULT_RING },
+	{ SET_PAUSE, true }, { SEND_BURST, LONG_BURST },
+	{ BIND_SOCKET, SOCKET_FEW_CHUNKS }, { SEND_BURST, LONG_BURST },
+	{ AWAIT_WATCHDOG },
+	{ SET_UP, false }, { SET_UP, true }, { SEND_BURST, LONG_BURST },
+	/* Requests to refuse */
+	{ SET_CHANNELS, 1 }, { SET_MTU, 9000 }, { SET_LRO, true },
+	{ SET_LRO, false }, { BIND_SOCKET, SOCKET_NO_SUCH_QUEUE },
+	{ SET_MTU, 3000 }, { BIND_SOCKET, SOCKET_SHORT_CHUNKS },
+	{ SET_PROGRAM, false }, { SET_MTU, 9000 }, { SET_PROGRAM, true },
+	{ SET_MTU, 1500 }, { SET_LRO, true }, { SET_PROGRAM, true },
+	{ SET_LRO, false }, { SET_CHANNELS, 200 }, { SET_MTU, 20000 },
+	{ SET_RX_USECS, 5000 }, { SET_RINGS, 100000 },
 };
 
 static unsigned short random_state[3];
@@ -240,4 +273,59 @@ unsigned int round_draw(struct input *inputs, unsigned int seed,
 	}
 	last = append(last, (struct input){ .kind = INPUT_REST });
 	return last->number + 1;
+}
+
+/* Only values that leave both drivers in the same state, whatever it was */
+static int draw_value(enum operation operation)
+{
+	switch (operation) {
+	case SET_CHANNELS:
+		return between(1, cpus_online());
+	case SET_RINGS:
+		return PICK(64, DEFAULT_RING, 4096);
+	case SET_MTU:
+		return PICK(1280, 1500, 3000);
+	case SET_RX_USECS:
+		return PICK(0, 1, 10, 100);
+	case SET_LRO:
+		return false;
+	case SET_UP:
+	case SET_PROGRAM:
+		return !one_in(4);
+	case BIND_SOCKET:
+		return between(SOCKET_NONE, SOCKET_COPY);
+	case SEND_BURST:
+		return PICK(SHORT_BURST, LONG_BURST);
+	default:
+		return one_in(2);
+	}
+}
+
+static struct step draw_step(void)
+{
+	struct step step = {
+		PICK(below(SEND_BURST), below(SEND_BURST), below(SEND_BURST),
+		     SET_PROGRAM, BIND_SOCKET, SEND_BURST),
+	};
+
+	step.value = draw_value(step.operation);
+	return step;
+}
+
+unsigned int walk_size(unsigned int steps)
+{
+	return ARRAY_SIZE(first_steps) + steps;
+}
+
+unsigned int walk_draw(struct input *inputs, unsigned int seed,
+		       unsigned int steps)
+{
+	reseed(seed, UINT_MAX);
+	for (unsigned int i = 0; i < walk_size(steps); i++)
+		inputs[i] = (struct input){
+			.number = i, .kind = INPUT_STEP,
+			.step = i < ARRAY_SIZE(first_steps) ? first_steps[i] :
+							      draw_step(),
+		};
+	return walk_size(steps);
 }

@@ -33,6 +33,29 @@ enum input_kind {
 	INPUT_BACKLOG,		/* leave many datagrams in a large socket */
 	INPUT_FLOOD,		/* have the program drop laps of frames */
 	INPUT_REST,		/* nothing, at the end of a round */
+	INPUT_STEP,		/* of a walk, which is no part of a round */
+};
+
+/* What an operator or an application does to $NETIF, with a value */
+enum operation {
+	SET_CHANNELS, SET_RINGS, SET_MTU, SET_PAUSE, SET_RX_USECS,
+	SET_RXVLAN, SET_NTUPLE, SET_RX_ALL, SET_LRO, SET_UP, SET_PROGRAM,
+	BIND_SOCKET,	/* an enum socket_kind, in place of the last one */
+	SEND_BURST,	/* so many frames at once, to the socket if it can be */
+	AWAIT_WATCHDOG,	/* stay idle until the driver's timer has run */
+	OPERATIONS
+};
+
+/* Zero-copy unless named otherwise, and on the last queue */
+enum socket_kind {
+	SOCKET_NONE, SOCKET_AMPLE, SOCKET_FEW_CHUNKS, SOCKET_NO_WAKEUP,
+	SOCKET_COPY, SOCKET_NO_SUCH_QUEUE,
+	SOCKET_SHORT_CHUNKS,	/* closed at once, if the driver takes it */
+};
+
+struct step {
+	enum operation operation;
+	int value;
 };
 
 enum destination {
@@ -50,6 +73,7 @@ struct input {
 	enum input_kind kind;
 	struct layout layout;
 	struct tuning tuning;
+	struct step step;
 
 	unsigned int len;		/* on the wire, without tags */
 	enum protocol protocol;
@@ -69,6 +93,11 @@ unsigned int round_size(unsigned int frames);
 /* Fill in the inputs of @round, and return their number. */
 unsigned int round_draw(struct input *inputs, unsigned int seed,
 			unsigned int round, unsigned int frames);
+
+/* The same for the walk: fixed steps, and then @steps random ones */
+unsigned int walk_size(unsigned int steps);
+unsigned int walk_draw(struct input *inputs, unsigned int seed,
+		       unsigned int steps);
 
 void input_show(const struct input *input);
 

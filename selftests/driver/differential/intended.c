@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
+#include "idle.h"
 #include "lib/meminfo.h"
 #include "predict.h"
 
@@ -181,6 +182,42 @@ static bool idle_memory(const struct comparison *c)
 	return true;
 }
 
+static bool sends_without_program(const struct comparison *c)
+{
+	if (c->stock[HAS_PROGRAM] || c->stock[SEND_ERRNO] != EINVAL)
+		return false;
+	c->want[SEND_ERRNO] = exactly(0);
+	c->want[RECEIVE_ERRNO] = exactly(0);
+	return true;
+}
+
+static bool short_chunks_refused(const struct comparison *c)
+{
+	const struct step *step = &c->input->step;
+
+	if (step->operation != BIND_SOCKET || c->stock[STEP_ERRNO] ||
+	    step->value != SOCKET_SHORT_CHUNKS || c->stock[MTU] <= PAGE / 2)
+		return false;
+	c->want[STEP_ERRNO] = exactly(EINVAL);
+	return true;
+}
+
+static bool losses_are_counted(const struct comparison *c)
+{
+	if (!c->stock[LOST_UNCOUNTED])
+		return false;
+	c->want[LOST_UNCOUNTED] = exactly(0);
+	return true;
+}
+
+static bool never_spins(const struct comparison *c)
+{
+	if (c->stock[IDLE_SOFTIRQS] <= IDLE_EVENTS)
+		return false;
+	c->want[IDLE_SOFTIRQS].most = IDLE_EVENTS;
+	return true;
+}
+
 /* They apply in this order, and none with page-pool off. */
 static const struct {
 	bool (*apply)(const struct comparison *c);
@@ -204,6 +241,14 @@ static const struct {
 	  "the NIC's checksum verdict is dropped if a program may outdate it" },
 	{ idle_memory,
 	  "pools and XDP rings may add a quarter to an idle port's memory" },
+	{ sends_without_program,
+	  "a zero-copy socket can send while the port has no program" },
+	{ short_chunks_refused,
+	  "a zero-copy socket whose chunks cannot hold the MTU is refused" },
+	{ losses_are_counted,
+	  "frames that the card drops for a full ring count as missed" },
+	{ never_spins,
+	  "a socket with few chunks and no wakeups keeps no idle CPU busy" },
 };
 
 /* Globs, with '#' for a number */
@@ -216,6 +261,11 @@ static const struct {
 	{ BIT(DRIVER_BULK), "ixgbe *: bulk: DMA mode *" },
 	/* It warns when a port loses the XDP rings that stock never had. */
 	{ BIT(DRIVER_BULK), "ixgbe *[!)]: redirected frames are dropped *" },
+	/* It gives the reason where the system call cannot. */
+	{ BIT(DRIVER_BULK), "ixgbe *: refused: *" },
+	{ BIT(DRIVER_STOCK), "ixgbe *: Requested MTU size is not supported *" },
+	/* Stock says this as it restarts for a change that ours makes live. */
+	{ BIT(DRIVER_STOCK), "ixgbe *: Multiqueue *abled: *" },
 	/* The kernel says this once, so to the driver that comes first. */
 	{ BIT(DRIVER_STOCK), "Illegal XDP return value *" },
 	/* These come at any time, most of them from a slow host. */
@@ -227,6 +277,23 @@ static const struct {
 	{ ~0U, "tsc: *" },
 };
 
+static struct range at_most(long most)
+{
+	return (struct range){ 0, most };
+}
+
+/* What depends on timing has a limit, and no one right value. */
+static void allow_for_timing(const long *stock, struct range *want)
+{
+	want[IDLE_VECTORS] = at_most(stock[CHANNELS]);
+	want[IDLE_INTERRUPTS] = at_most(IDLE_EVENTS);
+	want[IDLE_SOFTIRQS] = at_most(MAX(stock[IDLE_SOFTIRQS], IDLE_EVENTS));
+	if (stock[FRAMES_LOST]) {
+		want[FRAMES_LOST] = at_most(LONG_MAX);
+		want[RX_MISSED] = at_most(LONG_MAX);
+	}
+}
+
 struct expectation expect(const struct input *input,
 			  const struct outcome *stock)
 {
@@ -237,6 +304,8 @@ struct expectation expect(const struct input *input,
 
 	for (enum trait t = 0; t < TRAITS; t++)
 		want.trait[t] = exactly(stock->trait[t]);
+	allow_for_timing(stock->trait, want.trait);
+	want.trait[REGISTERS_AMISS] = exactly(0);
 	want.trait[MEMORY_KB] = (struct range){
 		INT_MIN, meminfo_is_meaningful() ?
 			 MAX(stock->trait[MEMORY_KB], 0) + NOISE_KB : INT_MAX

@@ -16,11 +16,26 @@ enum trait {
 	/* Of an skb */
 	META_LEN, META_BYTES, VLAN_TAG, RX_QUEUE, RX_HASH,
 	IP_SUMMED, CSUM_LEVEL, HEADROOM, TAILROOM, LINEAR_LEN, TRUESIZE,
+	/* In the link's statistics, where the stack adds what it cannot use */
+	RX_DROPPED,
 	/* What a UDP socket could read, and whether it should have */
 	DATAGRAM_LEN, DATAGRAM_BYTES, BAD_UDP_CHECKSUM,
 
 	DATAGRAMS_HELD,
 	MEMORY_KB,
+
+	/* The link's other loss counters */
+	RX_MISSED, RX_ERRORS, TX_DROPPED, TX_ERRORS,
+	/* What ethtool and ip show, and how often the card disagrees */
+	CHANNELS, RING_SIZE, MTU, SENDS_PAUSE, RX_USECS, FEATURES, HAS_PROGRAM,
+	REGISTERS_AMISS,
+
+	/* Of a step, and of the socket's calls after it */
+	STEP_ERRNO, SEND_ERRNO, RECEIVE_ERRNO,
+	/* Of a burst; the second are in no counter of the link or the socket */
+	FRAMES_LOST, LOST_UNCOUNTED,
+	/* While nothing comes */
+	IDLE_VECTORS, IDLE_INTERRUPTS, IDLE_SOFTIRQS,
 	TRAITS
 };
 

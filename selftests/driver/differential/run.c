@@ -4,6 +4,8 @@
 #include <limits.h>
 
 #include "footprint.h"
+#include "losses.h"
+#include "registers.h"
 #include "routes.h"
 #include "settings.h"
 
@@ -64,6 +66,7 @@ static void run_input(enum driver driver, const struct input *input,
 		      const struct outcome *stock, struct outcome *outcome)
 {
 	long limit_kb = LONG_MAX, *trait = outcome->trait;
+	struct rtnl_link_stats64 before = port_state(&netif).stats;
 
 	if (stock)
 		limit_kb = expect(input, stock).trait[MEMORY_KB].most;
@@ -79,6 +82,7 @@ static void run_input(enum driver driver, const struct input *input,
 
 	if (input->kind == INPUT_RESTART || input->kind == INPUT_REST)
 		trait[MEMORY_KB] = footprint_kb(limit_kb);
+	losses_observe(&before, trait);
 	outcome->ran = true;
 }
 
@@ -110,6 +114,7 @@ struct record run_inputs(enum driver driver, const struct input *inputs,
 
 	for (unsigned int i = 0; i < count; i++) {
 		const struct input *input = &inputs[i];
+		bool tuned;
 
 		if (input->kind != INPUT_RESTART &&
 		    (refused || (stock && !stock[i].ran)))
@@ -117,14 +122,41 @@ struct record run_inputs(enum driver driver, const struct input *inputs,
 		context("%s driver, round %u, input %u",
 			driver == DRIVER_STOCK ? "the stock" : "our",
 			input->round, input->number);
-		tuning_apply(driver, &input->tuning, tuning);
+		tuned = tuning_apply(driver, &input->tuning, tuning);
 		tuning = &input->tuning;
 		run_input(driver, input, stock ? stock + i : NULL,
 			  outcomes + i);
+		if (tuned || input->kind == INPUT_RESTART)
+			registers_observe(outcomes[i].trait);
 		log_collect(&record.log, klog);
 		refused = outcomes[i].trait[ATTACH_ERRNO];
 	}
 	xsk_close(routes.xsk);
+	env_check_leaks();
+	undo_now(outcomes);
+	log_collect(&record.log, klog);
+	return record;
+}
+
+struct record run_walk(enum driver driver, const struct input *inputs,
+		       unsigned int count)
+{
+	struct outcome *outcomes = calloc(count, sizeof(*outcomes));
+	struct record record = { outcomes };
+	int klog = klog_open();
+
+	CHECK(outcomes);
+	env_load_driver(driver);
+	defer(unload, outcomes);
+	walk_begin();
+	for (unsigned int i = 0; i < count; i++) {
+		context("%s driver, step %u",
+			driver == DRIVER_STOCK ? "the stock" : "our", i);
+		run_step(&inputs[i].step, outcomes[i].trait);
+		outcomes[i].ran = true;
+		log_collect(&record.log, klog);
+	}
+	walk_end();
 	env_check_leaks();
 	undo_now(outcomes);
 	log_collect(&record.log, klog);

@@ -17,9 +17,17 @@ struct record {
  */
 struct record run_inputs(enum driver driver, const struct input *inputs,
 			 unsigned int count, const struct outcome *stock);
+/* The same for the steps of a walk */
+struct record run_walk(enum driver driver, const struct input *inputs,
+		       unsigned int count);
 
 /* These fill in the traits that apply to their kind of input. */
 void run_frame(const struct input *input, long *trait);
 void run_datagrams(const struct input *input, long limit_kb, long *trait);
+void run_step(const struct step *step, long *trait);
+
+/* Before the first step, and after the last */
+void walk_begin(void);
+void walk_end(void);
 
 #endif

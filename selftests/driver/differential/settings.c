@@ -31,12 +31,13 @@ static void tune_ours(const struct port *port, const struct tuning *tuning,
 	tunable_set(port, ETHTOOL_TX_COPYBREAK, tuning->tx_copybreak);
 }
 
-void tuning_apply(enum driver driver, const struct tuning *tuning,
+bool tuning_apply(enum driver driver, const struct tuning *tuning,
 		  const struct tuning *old)
 {
 	unsigned int changed = tuning->flags_off ^ (old ? old->flags_off : 0);
+	bool card = !old || tuning->rxvlan != old->rxvlan;
 
-	if (!old || tuning->rxvlan != old->rxvlan)
+	if (card)
 		set_feature("rx-vlan-hw-parse", tuning->rxvlan);
 	if (!old || tuning->rx_checksum != old->rx_checksum)
 		set_feature("rx-checksum", tuning->rx_checksum);
@@ -44,10 +45,11 @@ void tuning_apply(enum driver driver, const struct tuning *tuning,
 		set_feature("rx-gro", tuning->gro);
 
 	if (driver != DRIVER_BULK)
-		return;
+		return card;
 	if (!old || changed || tuning->rx_copybreak != old->rx_copybreak ||
 	    tuning->tx_copybreak != old->tx_copybreak) {
 		tune_ours(&netif, tuning, changed);
 		tune_ours(&peer, tuning, changed);
 	}
+	return card;
 }

@@ -7,8 +7,11 @@
 
 /* The ports must be down, with no program. Attaching is left to the caller. */
 void layout_apply(enum driver driver, const struct layout *layout);
-/* Change what differs from @old, or with NULL everything. */
-void tuning_apply(enum driver driver, const struct tuning *tuning,
+/*
+ * Change what differs from @old, or with NULL everything. Returns whether that
+ * includes a setting of the card.
+ */
+bool tuning_apply(enum driver driver, const struct tuning *tuning,
 		  const struct tuning *old);
 
 #endif

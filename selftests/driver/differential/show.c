@@ -69,6 +69,22 @@ static void show_frame(const struct input *input)
 		     input->devmap ? " (devices by devmap)" : "");
 }
 
+static void show_step(const struct input *input)
+{
+	static const char * const operations[OPERATIONS] = {
+		[SET_CHANNELS] = "channels", [SET_RINGS] = "rings",
+		[SET_MTU] = "MTU", [SET_PAUSE] = "pause frames",
+		[SET_RX_USECS] = "rx-usecs", [SET_RXVLAN] = "rxvlan",
+		[SET_NTUPLE] = "ntuple", [SET_RX_ALL] = "rx-all",
+		[SET_LRO] = "lro", [SET_UP] = "up", [SET_PROGRAM] = "program",
+		[BIND_SOCKET] = "socket of kind", [SEND_BURST] = "burst of",
+		[AWAIT_WATCHDOG] = "await the watchdog",
+	};
+
+	note("step %u: %s %d", input->number,
+	     operations[input->step.operation], input->step.value);
+}
+
 void input_show(const struct input *input)
 {
 	static const char * const kinds[] = {
@@ -76,6 +92,9 @@ void input_show(const struct input *input)
 		[INPUT_SOCKET] = "a full socket", [INPUT_BACKLOG] = "a backlog",
 		[INPUT_FLOOD] = "a flood", [INPUT_REST] = "at rest",
 	};
+
+	if (input->kind == INPUT_STEP)
+		return show_step(input);
 
 	note("round %u, input %u: %s", input->round, input->number,
 	     kinds[input->kind]);
