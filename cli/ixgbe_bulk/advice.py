@@ -4,7 +4,7 @@
 from collections.abc import Iterator, Mapping
 
 from . import system
-from .port import Port, own_flags
+from .port import Port, mechanisms
 from .state import State
 
 # A name that stays the same, and a sentence.
@@ -27,7 +27,7 @@ def _settings(state: State) -> Advice:
         yield "generic-xdp", "the program runs on skbs: attach it with xdpdrv"
     if not state.dma_mode:
         return
-    cures = [f"{flag} on" for flag in own_flags(state.flags) if not state.flags[flag]]
+    cures = [f"{flag} on" for flag in mechanisms(state.flags) if not state.flags[flag]]
     if state.flags["legacy-rx"]:
         cures.append("legacy-rx off")
     if cures:
@@ -94,11 +94,11 @@ def _history(state: State, counters: Mapping[str, int]) -> Advice:
             f"XDP Tx rings have hung {hangs} times, and stuck frames have led to "
             f"{resets} resets: see dmesg",
         )
-    if counters.get("rx_no_huge") and not counters["rx_huge"]:
+    if counters.get("rx_no_huge", 0) > counters.get("rx_huge", 0):
         yield (
             "no-huge",
-            "the Rx queues get no 2 MB mappings: free some memory, and make the "
-            "Rx ring a multiple of 512 (ethtool -G)",
+            "most frames came in 4 KB mappings: give the Rx ring 512 descriptors or "
+            "more (ethtool -G), or free some memory and take the port down and up",
         )
 
 

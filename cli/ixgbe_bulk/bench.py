@@ -168,7 +168,7 @@ class Bench:
         """List items on what is measured."""
         target, flags = self.measured.port, self.measured.found.flags
         source = "loopback" if self.looped else "another port, by cable"
-        off = [name for name in port.own_flags(flags) if not flags[name]]
+        off = [name for name in port.mechanisms(flags) if not flags[name]]
         return [
             *host.describe(),
             f"- Card: {host.card(target)}",

@@ -1,18 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
 """The cases of "check", in an order that restarts the port least often."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from . import programs
+from . import programs, system
 from .borrow import STANDARD_MTU
 from .frames import ETH_HLEN, SHORTEST
+from .port import Port
 
 JUMBO_MTU = 9710
 RX_BUFFER = 3072
 COPYBREAK = 256
 # Under the 17 bytes that the hardware can send.
 RUNT = 16
+# The shortest Rx ring that gets 2 MB mappings, and their order as an allocation.
+HUGE_RING, HUGE_ORDER = 456, 9
 
 STANDARD = range(SHORTEST, STANDARD_MTU + ETH_HLEN + 1)
 JUMBO = range(STANDARD.stop, JUMBO_MTU + ETH_HLEN + 1)
@@ -37,7 +41,7 @@ class Case:
     in_bulks: bool = False  # one flow, whose frames gather before each poll
     dma_mode: str | None = None  # the only one in which the case applies
     shows: str | None = None  # the case repeats until this counter moves
-    excuse: str | None = None  # why it may not: a skip, and no failure
+    lacks: Callable[[Port], str | None] | None = None  # why the host rules that out
 
     @property
     def mtu(self) -> int:
@@ -60,7 +64,6 @@ DIRECT = Case(
     off=["dma-retain"],
     dma_mode="direct",
     shows="tx_xdp_direct",
-    excuse="the DMA mode has no direct tier",
 )
 SG = Case(
     "tier_sg", XDP_TX, SENT, off=MAPPED, copybreak=0, in_bulks=True, shows="tx_xdp_sg"
@@ -76,6 +79,16 @@ SINGLE = Case(
 
 def _jumbo(case: Case, lengths: Sequence[int] = EDGES) -> Case:
     return replace(case, name=f"jumbo_{case.name}", lengths=lengths)
+
+
+def _lacks_huge(port: Port) -> str | None:
+    if int(port.ethtool("-g")["RX"]) < HUGE_RING:
+        return f"needs an Rx ring of {HUGE_RING} descriptors"
+    if port.read("device/removable") == "removable":
+        return "the card is on an external port"
+    zones = system.read(Path("/proc/buddyinfo")).splitlines()
+    free = (int(count) for zone in zones for count in zone.split()[4 + HUGE_ORDER :])
+    return None if any(free) else "the host has no free 2 MB page"
 
 
 def _discarding(name: str, action: programs.Action) -> Case:
@@ -108,7 +121,6 @@ CASES = (
         programs.redirect_devmap,
         REDIRECTED,
         shows="rx_redirect_bulk",
-        excuse="redirects are being traced, which rules the short cut out",
     ),
     Case(
         "xdp_redirect_core",
@@ -138,7 +150,7 @@ CASES = (
         in_bulks=True,
         dma_mode="iommu",
         shows="rx_huge",
-        excuse="the queue got none: that takes free 2 MB pages and a fitting ring",
+        lacks=_lacks_huge,
     ),
     _jumbo(STACK),
     _jumbo(RETAINED, JUMBO),

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from . import frames, losses, programs, system
 from .borrow import Borrowed
 from .cases import JUMBO_MTU, Case
-from .port import UNKNOWN, own_flags
+from .port import UNKNOWN, mechanisms
 
 LINK_SECONDS = 10
 PATIENCE_SECONDS = 5
@@ -65,7 +65,7 @@ class Loop:
 
     def _prepare(self, case: Case) -> None:
         port = self._port
-        flags = {name: name not in case.off for name in own_flags(port.found.flags)}
+        flags = {name: name not in case.off for name in mechanisms(port.found.flags)}
         port.configure(flags, loopback=True, mtu=case.mtu, copybreak=case.copybreak)
         port.write("gro_flush_timeout", GATHER_NS if case.in_bulks else 0)
         port.write("napi_defer_hard_irqs", 2 if case.in_bulks else 0)
@@ -152,4 +152,8 @@ class Loop:
             self._wait_until_closed(socket)
             if system.wait_for(lambda: self._exercise(socket, case), PATIENCE_SECONDS):
                 return
-        raise Skip(case.excuse) if case.excuse else Fault(f"{case.shows} never moved")
+        if case.dma_mode and self._dma_mode == UNKNOWN:
+            raise Skip(f"needs DMA mode {case.dma_mode}, and the log names none")
+        if case.lacks and (lack := case.lacks(self._port.port)):
+            raise Skip(lack)
+        raise Fault(f"{case.shows} never moved")

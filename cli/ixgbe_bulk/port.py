@@ -18,12 +18,19 @@ FEATURES = {
     "rxvlan": "rx-vlan-offload",
 }
 UNKNOWN = "unknown"
+# Private flags that are off by default, as each gives something up.
+TRADES = ("dma-share-cards", "xdp-whole-pages")
 
 
 def own_flags(flags: Mapping[str, bool]) -> list[str]:
     """The private flags that this driver adds: page-pool and all after it."""
     names = list(flags)
     return names[names.index("page-pool") :] if "page-pool" in names else []
+
+
+def mechanisms(flags: Mapping[str, bool]) -> list[str]:
+    """Those of them that switch a part of the fast path, and are on by default."""
+    return [name for name in own_flags(flags) if name not in TRADES]
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,10 @@ def test_passes_without_a_cable(undo: ExitStack) -> None:
     says(text, f"KTAP version 1\n1..{len(results)}\n")
     assert text.splitlines()[-1].startswith("# PASS"), text
 
-    # A busy host may be too slow for the load that brings 2 MB mappings.
-    skipped = {name for name, skip in results if skip} - {"huge_mappings"}
+    skipped = {name for name, skip in results if skip}
     direct = os.environ["DMA_MODE"] in ("none", "pt")
-    assert skipped == (set() if direct else {"tier_direct", "jumbo_tier_direct"}), text
+    lacking = {"huge_mappings"} if direct else {"tier_direct", "jumbo_tier_direct"}
+    assert skipped == lacking, text
     assert sh("nicctl 1 counters rx_wire") == "0\n", "frames reached the wire"
 
 
