@@ -8,8 +8,8 @@ from rig import cache, host, kernels
 
 from .roots import HOME
 
-COMMIT = "4c1a90e"
-VERSION = "0.1.0"
+COMMIT = "90fe220"
+VERSION = "0.2.0"
 DEB = f"ixgbe-bulk-dkms_{VERSION}_all.deb"
 
 
