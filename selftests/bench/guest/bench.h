@@ -58,7 +58,6 @@ void symbols_save(const char *path);
 void counting_start(const struct settings *s);
 struct model_source source_for(const struct settings *s);
 void source_run(const struct model_source *source);
-void source_prime(const struct settings *s);
 void window_report(__u64 frames);
 void source_window_report(void);
 void expect_sent(int port, __u64 frames);

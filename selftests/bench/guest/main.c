@@ -132,8 +132,6 @@ static void run_on_kernel_driver(const struct settings *s)
 	setup_case(s, path->program);
 	if (path->target)
 		path->target(s);
-	if (ours && path->program && s->warmup > 1)
-		source_prime(s);
 	for (int p = 0; p < MODEL_PORTS; p++)
 		before[p] = counters_read(&ports[p]);
 	path->run(s);

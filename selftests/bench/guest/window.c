@@ -8,8 +8,6 @@
 /* More than any frame costs. Virtual time in which nothing runs is free. */
 #define FRAME_US	20
 #define DRAIN_MS	20
-#define PRIMING_ROUNDS	3
-#define PRIMING_LAPS	6
 
 static __u64 poll_address;
 
@@ -85,24 +83,6 @@ void source_run(const struct model_source *source)
 	model_start(IN, source);
 	usleep(us + DRAIN_MS * 1000);
 	CHECK_EQ(model_counters(IN).rx_delivered, source->count);
-}
-
-/*
- * Ours changes its mappings from work items once a ring has gone round a few
- * times. One CPU under overload would not run them before the window opens, so
- * send laps with pauses between them first.
- */
-void source_prime(const struct settings *s)
-{
-	struct model_source source = source_for(s);
-
-	source.count = PRIMING_LAPS * s->ring * s->queues;
-	source.window_frames = 0;
-	globals->pass_mask = ~0;
-	for (int round = 0; round < PRIMING_ROUNDS; round++) {
-		model_clear(IN);
-		source_run(&source);
-	}
 }
 
 void window_report(__u64 frames)
