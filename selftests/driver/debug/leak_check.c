@@ -88,17 +88,18 @@ static void copy(const char *from, const char *to)
 		CHECK_EQ(write(out, data, len), len);
 }
 
-/* .../ixgbe/rx.gcda becomes /out/ixgbe-rx.gcda. */
+/* .../obj/ixgbe/rx/poll.gcda becomes /out/ixgbe-rx-poll.gcda. */
 static int save(const char *path, const struct stat *st, int type,
 		struct FTW *at)
 {
-	const char *folder = memrchr(path, '/', at->base - 1);
-	char name[PATH_MAX];
+	const char *objects = strstr(path, "/obj/");
+	char name[PATH_MAX], *slash;
 
-	if (type != FTW_F || !strstr(path + at->base, ".gcda"))
+	if (type != FTW_F || !objects || !strstr(path + at->base, ".gcda"))
 		return 0;
-	snprintf(name, sizeof(name), "/out%s", folder);
-	*strrchr(name, '/') = '-';
+	snprintf(name, sizeof(name), "/out/%s", objects + strlen("/obj/"));
+	while ((slash = strchr(name + strlen("/out/"), '/')))
+		*slash = '-';
 	copy(path, name);
 	saved++;
 	return 0;

@@ -42,7 +42,7 @@ def main() -> int:
     args = _arguments()
     entries = [f"soak seed={args.seed} steps={args.steps} ring={args.ring}"]
     if args.kernel == "debug":
-        entries.append("epilogue")
+        entries.append("leak_check")
     programs = build.selftests()
     kernel = kernels.get(args.kernel)
     module = build.module(kernel)

@@ -19,8 +19,7 @@ def _gcov(boot: Path, objects: Path) -> Iterator[str]:
     """gcov's JSON document for each object file that a boot has counts of."""
     with tempfile.TemporaryDirectory(dir=cache.BUILD) as name:
         for data in boot.glob("*.gcda"):
-            folder, _, stem = data.stem.partition("-")
-            notes = objects / folder / f"{stem}.gcno"
+            notes = objects / f"{data.stem.replace('-', '/')}.gcno"
             shutil.copy(data, name)
             shutil.copy(notes, Path(name, f"{data.stem}.gcno"))
         if files := sorted(Path(name).glob("*.gcda")):
@@ -36,7 +35,7 @@ def gather(boots: Iterable[Path], objects: Path) -> Counts:
         for file in document["files"]:
             path = Path(document["current_working_directory"], file["file"])
             path = path.resolve()
-            if path.parent not in [cache.REPO / name for name in FOLDERS]:
+            if not any(path.is_relative_to(cache.REPO / name) for name in FOLDERS):
                 continue
             for line in file["lines"]:
                 lines = counts[path.relative_to(cache.REPO)]
