@@ -3,7 +3,8 @@
 #
 # usage: lint-kbuild.sh FILE...
 #
-# Compile our part of the module with W=1 and sparse. Reads KDIR and STOCK.
+# Compile our part of the module with W=1 and sparse, and check the layers if
+# that was all of it. Reads KDIR and STOCK.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -14,7 +15,8 @@
 
 # A header is checked through all the files that may include it.
 cd "$top"
-[[ "$* " != *.h\ * ]] || set -- {ixgbe,common}/{,*/}*.c
+all=(common/*.c {common,ixgbe}/*/*.c)
+[[ "$* " != *.h\ * ]] || set -- "${all[@]}"
 [ $# -gt 0 ] || exit 0
 
 need sparse sparse
@@ -30,5 +32,7 @@ if [ $status -ne 0 ]; then
 	cat "$obj/log"
 elif grep -E '^(ixgbe|common|include)/[^ ]* warning:| error:' "$obj/log"; then
 	status=1
+elif [ $# -eq ${#all[@]} ]; then
+	scripts/lint-layers.sh "$obj" || status=1
 fi
 exit $status
