@@ -93,8 +93,8 @@ void ixb_vector_map_tx(const struct ixgbe_ring *ring, bool on)
 	ixb_vector_map(ring, true, on);
 }
 
-/* The NUMA node on which the vector interrupts. Until its IRQ is requested, that
- * is a guess at what the kernel will choose: the card's node if it may.
+/* The NUMA node on which the vector interrupts. Until its IRQ is requested,
+ * that is a guess at what the kernel will choose: the card's node if it may.
  */
 int ixb_vector_node(const struct ixgbe_q_vector *vector)
 {

@@ -56,7 +56,8 @@ static void ixb_change_rx(struct ixb_port *port, struct ixb_spares *rx, u32 mtu)
 		ixb_rx_flush_fifo(port);
 	}
 	for (i = 0; mtu > ETH_DATA_LEN && i < adapter->num_rx_queues; i++)
-		set_bit(__IXGBE_RX_3K_BUFFER, ixb_ring_state(adapter->rx_ring[i]));
+		set_bit(__IXGBE_RX_3K_BUFFER,
+			ixb_ring_state(adapter->rx_ring[i]));
 
 	if (rx->made)
 		ixb_rx_swap(port, rx);
@@ -140,7 +141,7 @@ int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu)
 {
 	struct ixb_change to = ixb_no_change(adapter);
 
-	/* Halves and a socket's chunks are safe only under a limit on the frame. */
+	/* Halves and chunks are safe only under a limit on the frame. */
 	if ((mtu > ETH_DATA_LEN) != (to.mtu > ETH_DATA_LEN) ||
 	    !bitmap_empty(adapter->af_xdp_zc_qps, to.channels))
 		to.rx_rings = ixb_first_rings(to.channels);

@@ -214,8 +214,8 @@ void ixb_up(struct ixgbe_adapter *adapter)
 }
 
 /* The first step down. Once it returns, no other port can send through this
- * one. The stock driver goes on to stop NAPI and the hardware and to purge every
- * Tx ring, all before any pool is destroyed.
+ * one. The stock driver goes on to stop NAPI and the hardware and to purge
+ * every Tx ring, all before any pool is destroyed.
  */
 void ixb_down(struct ixgbe_adapter *adapter)
 {

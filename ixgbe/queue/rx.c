@@ -140,7 +140,8 @@ void ixb_rx_clean_test_ring(struct ixgbe_ring *ring)
 }
 
 /* LRO, FCoE and legacy-rx need the stock Rx routines. */
-static bool ixb_rx_is_ours(struct ixgbe_ring *ring, const struct ixb_config *cfg)
+static bool ixb_rx_is_ours(struct ixgbe_ring *ring,
+			   const struct ixb_config *cfg)
 {
 	return ring->xsk_pool ||
 	       !(cfg->legacy_rx || cfg->fcoe || ring_is_rsc_enabled(ring));
@@ -167,7 +168,8 @@ static struct bulk_shape ixb_rx_shape(struct ixgbe_ring *ring)
 	    !(port->flags & IXB_F_WHOLE_PAGES))
 		shape = (struct bulk_shape){ IXB_RX_HALF, IXGBE_SKB_PAD };
 
-	if ((port->flags & IXB_F_DMA_HUGE) && bulk_dev_takes_arena(&port->bdev)) {
+	if ((port->flags & IXB_F_DMA_HUGE) &&
+	    bulk_dev_takes_arena(&port->bdev)) {
 		shape.huge = true;
 		shape.any_card = bulk_dev_readers(&port->bdev).any_card;
 		shape.nid = ixb_vector_node(ring->q_vector);

@@ -59,7 +59,8 @@ int ixb_spares_make(struct ixb_spares *spares, struct ixgbe_ring **rings,
 	if (!which)
 		return 0;
 
-	spares->ring = kvcalloc(fls64(which), sizeof(*spares->ring), GFP_KERNEL);
+	spares->ring = kvcalloc(fls64(which), sizeof(*spares->ring),
+				GFP_KERNEL);
 	if (!spares->ring)
 		return -ENOMEM;
 

@@ -88,7 +88,8 @@ static void ixb_egress_send(struct ixb_egress *egress, bool flush)
 		ixb_egress_share(egress);
 
 	if (likely(txq)) {
-		taken = ixb_tx_parts(txq, &egress->from, egress->part, n, flush);
+		taken = ixb_tx_parts(txq, &egress->from, egress->part, n,
+				     flush);
 	} else {
 		ixb_tx_refuse_down(egress->port, frames);
 		egress->err = -ENETDOWN;
@@ -194,7 +195,7 @@ struct ixb_egress *ixb_egress_open(struct ixb_rxq *rxq, struct net_device *dev,
 	return egress;
 }
 
-/* For frames that do not come in bursts, of which a poll may have any number. */
+/* For frames outside a burst, of which a poll may have any number. */
 static void ixb_rx_tx_added(struct ixb_rxq *rxq)
 {
 	struct ixb_egress *tx = &rxq->fwd.tx;

@@ -2,10 +2,15 @@
 /* The fragments of a frame of several buffers. Each has a page to itself. */
 #include "rx/rxq.h"
 
+static struct skb_shared_info *ixb_frags_info(struct ixb_rxq *rxq)
+{
+	return xdp_get_shared_info_from_buff(&rxq->xdp);
+}
+
 /* Appends the @len bytes in @buf to rxq->xdp, which takes the buffer over. */
 void ixb_frags_add(struct ixb_rxq *rxq, const struct bulk_buf *buf, u32 len)
 {
-	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(&rxq->xdp);
+	struct skb_shared_info *sinfo = ixb_frags_info(rxq);
 	struct page *page = virt_to_page(buf->va);
 	u32 n = rxq->nr_frags++;
 
@@ -32,7 +37,7 @@ void ixb_frags_ref(struct ixb_rxq *rxq, int refs)
  */
 u32 ixb_frags_run(struct ixb_rxq *rxq, struct bpf_prog *prog)
 {
-	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(&rxq->xdp);
+	struct skb_shared_info *sinfo = ixb_frags_info(rxq);
 	u32 i, act, left, kept = 0;
 
 	ixb_frags_ref(rxq, 1);
@@ -62,7 +67,7 @@ u32 ixb_frags_run(struct ixb_rxq *rxq, struct bpf_prog *prog)
  */
 bool ixb_frags_leave_arenas(struct ixb_rxq *rxq)
 {
-	struct skb_shared_info *sinfo = xdp_get_shared_info_from_buff(&rxq->xdp);
+	struct skb_shared_info *sinfo = ixb_frags_info(rxq);
 	u32 i;
 
 	for (i = 0; i < rxq->nr_frags; i++) {
@@ -73,7 +78,8 @@ bool ixb_frags_leave_arenas(struct ixb_rxq *rxq)
 
 		if (!bulk_arena_find(old.va))
 			continue;
-		if (!bulk_pool_alloc_page(rxq->pool, &rxq->frags[i], GFP_ATOMIC))
+		if (!bulk_pool_alloc_page(rxq->pool, &rxq->frags[i],
+					  GFP_ATOMIC))
 			return false;
 
 		page = virt_to_page(rxq->frags[i].va);

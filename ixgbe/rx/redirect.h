@@ -50,7 +50,8 @@ static __always_inline void ixb_redirect_forget(struct bpf_redirect_info *ri)
  */
 static __always_inline bool ixb_redirect(struct ixb_rxq *rxq,
 					 struct bpf_prog *prog,
-					 const struct bulk_buf *head, bool frags)
+					 const struct bulk_buf *head,
+					 bool frags)
 {
 	struct bpf_redirect_info *ri = compat_redirect_info();
 	unsigned long key = ixb_redirect_key(ri);
@@ -62,7 +63,8 @@ static __always_inline bool ixb_redirect(struct ixb_rxq *rxq,
 			continue;
 
 		len = rxq->xdp.data_end - rxq->xdp.data;
-		if (unlikely(frags || len - IXB_TX_MIN_LEN >= route->plain_lens))
+		if (unlikely(frags ||
+			     len - IXB_TX_MIN_LEN >= route->plain_lens))
 			return ixb_redirect_routed(rxq, prog, head, route);
 
 		ixb_egress_push(route->egress, head, rxq->xdp.data, len);

@@ -175,8 +175,8 @@ static inline void *ixb_rx_data(const struct ixb_rxq *rxq, u32 i)
 static __always_inline void ixb_rx_sync_buf(struct ixb_rxq *rxq,
 					    const struct bulk_buf *buf, u32 len)
 {
-	dma_sync_single_for_cpu(bulk_dev_device(&rxq->port->bdev), buf->dma, len,
-				DMA_FROM_DEVICE);
+	dma_sync_single_for_cpu(bulk_dev_device(&rxq->port->bdev), buf->dma,
+				len, DMA_FROM_DEVICE);
 }
 
 static inline void ixb_rx_refilled(struct ixb_rxq *rxq)

@@ -179,7 +179,8 @@ ixb_rx_lend_skb(struct ixb_rxq *rxq, const struct bulk_buf *head)
 		sinfo = xdp_get_shared_info_from_buff(xdp);
 		xdp_update_skb_frags_info(skb, rxq->nr_frags,
 					  sinfo->xdp_frags_size,
-					  rxq->nr_frags * PAGE_SIZE, xdp->flags);
+					  rxq->nr_frags * PAGE_SIZE,
+					  xdp->flags);
 	}
 
 	ixb_rx_ref(rxq, head, 1);

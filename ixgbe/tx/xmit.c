@@ -83,7 +83,8 @@ static __always_inline u32 ixb_burst_of_parts(struct ixb_txq *txq,
 
 	if (unlikely(bulk_dev_need_sync(bdev)) && tier == BULK_TIER_RETAINED)
 		for (i = 0; i < n; i++)
-			bulk_tx_sync(&txq->tx, ixb_txd_addr(&txq->desc[pos + i]),
+			bulk_tx_sync(&txq->tx,
+				     ixb_txd_addr(&txq->desc[pos + i]),
 				     parts[i].len);
 
 	bulk_tx_add_bufs(&txq->tx, from, pos, n);

@@ -66,7 +66,6 @@ static bool phy_negotiates(void)
 	mii->reg_num = MDIO_CTRL1;
 	must(ioctl(wire_sender(&netif)->fd, SIOCGMIIREG, &request),
 	     "read the PHY");
-	note("DBG %x %x %x", mii->phy_id, mii->val_out, model_register(model_of(&netif), 0x42d0));
 	return mii->val_out & MDIO_AN_CTRL1_ENABLE;
 }
 

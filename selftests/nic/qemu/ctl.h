@@ -178,7 +178,7 @@ struct model_counters {
 	 */
 	__u64 rx_unreaped;
 	__u64 rx_early;		/* waited for a queue's first descriptors */
-	__u64 rx_pauses;	/* times that the packet buffer called for XOFF */
+	__u64 rx_pauses;	/* times that the buffer called for XOFF */
 
 	__u64 tx_queued;	/* frames that a tail write handed over */
 	__u64 tx_frames;	/* sent; a TSO request counts once */

@@ -22,7 +22,7 @@ static void start(struct nic *n, struct ring *r)
 	r->seen = g_new0(struct desc, r->size);
 	if (r->head >= r->size)
 		r->head = 0;
-	/* A tail written before the queue was enabled has no effect (4.6.7.1). */
+	/* A tail written to a disabled queue has no effect (4.6.7.1). */
 	r->tail = r->head;
 }
 
