@@ -32,6 +32,7 @@ static const struct layout first_layouts[] = {
 	{ 9000, DEFAULT_RING, .program = true },
 	{ 1500, 1024, .program = true, .no_page_pool = true },
 	{ 3000, DEFAULT_RING, .legacy_rx = true },
+	{ 1500, DEFAULT_RING, .program = true, .whole_pages = true },
 };
 
 /* Every round has these, with the default tuning: chance rarely finds them. */
@@ -69,6 +70,7 @@ static const struct step first_steps[] = {
 	{ BIND_SOCKET, SOCKET_AMPLE }, { SET_PROGRAM, true },
 	{ SEND_BURST, LONG_BURST },
 	{ SET_PAUSE, false }, { SEND_BURST, LONG_BURST },
+	{ BIND_SOCKET, SOCKET_AMPLE }, { SEND_BURST, LONG_BURST },
 	/* And with fewer */
 	{ SET_RINGS, 4096 }, { SEND_BURST, LONG_BURST },
 	{ BIND_SOCKET, SOCKET_NO_WAKEUP }, { SEND_BURST, SHORT_BURST },
@@ -125,6 +127,7 @@ static struct layout draw_layout(void)
 	layout.legacy_rx = one_in(6);
 	layout.no_page_pool = one_in(8);
 	layout.no_xdp_rings = one_in(4);
+	layout.whole_pages = one_in(4);
 	return layout;
 }
 

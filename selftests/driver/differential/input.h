@@ -15,7 +15,7 @@
 struct layout {
 	unsigned int mtu, ring;
 	bool program, peer_program, legacy_rx;
-	bool no_page_pool, no_xdp_rings;	/* ours only */
+	bool no_page_pool, no_xdp_rings, whole_pages;	/* ours only */
 };
 
 /* Settings that change on a running port */

@@ -20,7 +20,10 @@
 #define CHECKSUM_UNNECESSARY	1
 #define CHECKSUM_COMPLETE	2
 /* What else the kernel does meanwhile moves its memory by less than this. */
-#define NOISE_KB	1536
+#define NOISE_KB	384
+/* An XDP ring's copy area and state, and what it needs for each descriptor */
+#define XDP_RING_KB		96
+#define XDP_DESCRIPTOR_BYTES	112
 
 struct comparison {
 	const struct input *input;
@@ -46,10 +49,15 @@ static bool is_copied(const struct input *input)
 	       final_len(input) <= input->tuning.rx_copybreak;
 }
 
+static bool has_whole_pages(const struct layout *layout)
+{
+	return (layout->whole_pages || layout->mtu > ETH_DATA_LEN) &&
+	       !layout->legacy_rx;
+}
+
 static bool in_whole_page(const struct input *input)
 {
-	return (input->layout.program || input->layout.mtu > ETH_DATA_LEN) &&
-	       !input->layout.legacy_rx && !is_copied(input);
+	return has_whole_pages(&input->layout) && !is_copied(input);
 }
 
 static bool multi_buffer(const struct comparison *c)
@@ -57,6 +65,7 @@ static bool multi_buffer(const struct comparison *c)
 	if (!c->stock[ATTACH_ERRNO] || c->layout->mtu <= PLAIN_MTU_MAX)
 		return false;
 	c->want[ATTACH_ERRNO] = exactly(0);
+	c->want[HAS_PROGRAM] = exactly(1);
 	return true;
 }
 
@@ -77,7 +86,7 @@ static bool room_for_programs(const struct comparison *c)
 {
 	bool fits = program_fits(c->input, XDP_PACKET_HEADROOM, PAGE);
 
-	if (!c->stock[PROGRAM_RUNS] || c->layout->legacy_rx ||
+	if (!c->stock[PROGRAM_RUNS] || !has_whole_pages(c->layout) ||
 	    fits == program_fits(c->input, STOCK_HEADROOM,
 				 stock_buffer(c->layout)))
 		return false;
@@ -174,11 +183,39 @@ static bool checksum_withheld(const struct comparison *c)
 	return true;
 }
 
-static bool idle_memory(const struct comparison *c)
+/* Each pins a page, or shares one with the next if the socket gets them all. */
+static bool copies_have_pages(const struct comparison *c)
 {
-	if (c->input->kind != INPUT_RESTART && c->input->kind != INPUT_REST)
+	long pages = MIN(c->stock[DATAGRAMS_HELD], c->layout->ring);
+
+	if (c->input->kind != INPUT_BACKLOG || !is_copied(c->input) ||
+	    c->layout->legacy_rx)
 		return false;
-	c->want[MEMORY_KB].most += MAX(c->stock[MEMORY_KB], 0) / 4;
+	if (c->input->flows == 1)
+		pages = pages * stock_buffer(c->layout) / PAGE;
+	c->want[MEMORY_KB].most += pages * PAGE / 1024;
+	return true;
+}
+
+static bool xdp_rings(const struct comparison *c)
+{
+	long kb = XDP_RING_KB + c->layout->ring * XDP_DESCRIPTOR_BYTES / 1024;
+
+	if (c->input->kind != INPUT_RESTART && c->input->kind != INPUT_REST &&
+	    c->input->kind != INPUT_BACKLOG)
+		return false;
+	c->want[MEMORY_KB].most += cpus_online() * kb;
+	return true;
+}
+
+/* Stock forgets DROP_EN when it restarts a queue for a socket. */
+static bool drops_as_told(const struct comparison *c)
+{
+	if (c->input->step.operation != SEND_BURST ||
+	    !c->stock[REGISTERS_AMISS] || c->stock[SENDS_PAUSE])
+		return false;
+	c->want[FRAMES_LOST].most = c->input->step.value;
+	c->want[RX_MISSED].most = c->input->step.value;
 	return true;
 }
 
@@ -226,7 +263,7 @@ static const struct {
 	{ multi_buffer,
 	  "a program that handles frags attaches at any MTU" },
 	{ room_for_programs,
-	  "programs get a whole page, with XDP's standard headroom" },
+	  "in a whole page, programs get XDP's standard headroom" },
 	{ legacy_rx_forwards,
 	  "XDP_TX and redirects work under legacy-rx" },
 	{ target_without_program,
@@ -234,13 +271,17 @@ static const struct {
 	{ padded_runts,
 	  "XDP frames that are too short for the NIC are padded" },
 	{ whole_page_skb,
-	  "under a program or above MTU 1500, an uncopied skb has a page" },
+	  "with xdp-whole-pages or a long MTU, an uncopied skb has a page" },
 	{ whole_page_sockets,
 	  "such an skb costs its socket twice what stock's half page does" },
 	{ checksum_withheld,
 	  "the NIC's checksum verdict is dropped if a program may outdate it" },
-	{ idle_memory,
-	  "pools and XDP rings may add a quarter to an idle port's memory" },
+	{ copies_have_pages,
+	  "a copy in a socket does not share its page with the Rx ring" },
+	{ xdp_rings,
+	  "each CPU has an XDP ring, which remembers what to unmap" },
+	{ drops_as_told,
+	  "without pause frames a socket's full queue drops, as any other" },
 	{ sends_without_program,
 	  "a zero-copy socket can send while the port has no program" },
 	{ short_chunks_refused,

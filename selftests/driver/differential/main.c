@@ -110,7 +110,7 @@ static void coverage(long unused)
 		[CSUM_LEVEL] = true,
 		/* No input should move these. */
 		[TX_DROPPED] = true, [TX_ERRORS] = true, [RX_MISSED] = true,
-		[REGISTERS_AMISS] = true,
+		[RX_ERRORS] = true, [REGISTERS_AMISS] = true,
 	};
 	__u64 reasons;
 
@@ -144,6 +144,10 @@ static void compare(long kinds)
 			continue;
 		compared++;
 		want = expect(input, stock);
+		if (stock->trait[MEMORY_KB])
+			note("round %u: stock takes %ld kB, and ours %ld of %ld",
+			     input->round, stock->trait[MEMORY_KB],
+			     ours->trait[MEMORY_KB], want.trait[MEMORY_KB].most);
 		if (outcome_meets(ours, &want)) {
 			intended += !!want.reasons;
 		} else if (unlisted++ < shown) {

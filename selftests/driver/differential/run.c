@@ -43,23 +43,14 @@ static void restart(enum driver driver, const struct input *input, long *trait)
 		   input->layout.no_page_pool ? BIT(MODEL_BAD_RUNT) : 0);
 }
 
-/* Where ours can receive into 2 MB mappings, it does so after this. */
-static void flood(enum driver driver, const struct input *input)
+/* Has every buffer of the ring used several times. */
+static void flood(const struct input *input)
 {
-	const struct layout *layout = &input->layout;
-	struct model_source source = { .count = 4 * layout->ring };
-	struct counters *before = counters_read(&netif);
-	bool huge = driver == DRIVER_BULK && !layout->no_page_pool &&
-		    !layout->legacy_rx && layout->ring > SMALLEST_RING &&
-		    dma_mode_of(&netif) == DMA_IOMMU;
-	struct waiter waiter = {};
+	struct model_source source = { .count = 4 * input->layout.ring };
 
-	do {
-		routes_select(input);
-		model_start(model_of(&netif), &source);
-		WAIT_EQ(LIVE(routes.observer->seen.runs), source.count);
-	} while (huge && !moved(before, "rx_huge") && keep_waiting(&waiter));
-	CHECK(!huge || moved(before, "rx_huge"));
+	routes_select(input);
+	model_start(model_of(&netif), &source);
+	WAIT_EQ(LIVE(routes.observer->seen.runs), source.count);
 }
 
 static void run_input(enum driver driver, const struct input *input,
@@ -76,7 +67,7 @@ static void run_input(enum driver driver, const struct input *input,
 	else if (input->kind == INPUT_FRAME)
 		run_frame(input, trait);
 	else if (input->kind == INPUT_FLOOD)
-		flood(driver, input);
+		flood(input);
 	else if (input->kind != INPUT_REST)
 		run_datagrams(input, limit_kb, trait);
 

@@ -11,6 +11,7 @@ void layout_apply(enum driver driver, const struct layout *layout)
 	for (int i = 0; i < ARRAY_SIZE(ports) && driver == DRIVER_BULK; i++) {
 		flag_set(ports[i], "page-pool", !layout->no_page_pool);
 		flag_set(ports[i], "xdp-rings", !layout->no_xdp_rings);
+		flag_set(ports[i], "xdp-whole-pages", layout->whole_pages);
 	}
 }
 

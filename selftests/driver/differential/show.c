@@ -38,6 +38,8 @@ static void show_settings(const struct layout *layout,
 	note("  MTU %u, rings of %u, legacy-rx %s, program %s, peer's %s",
 	     layout->mtu, layout->ring, on_off(layout->legacy_rx),
 	     on_off(layout->program), on_off(layout->peer_program));
+	if (layout->whole_pages)
+		note("  ours has xdp-whole-pages on");
 	note("  rxvlan %s, rx-checksum %s, GRO %s", on_off(tuning->rxvlan),
 	     on_off(tuning->rx_checksum), on_off(tuning->gro));
 	note("  ours: rx-copybreak %u, tx-copybreak %u, flags off:%s%s%s",
