@@ -13,6 +13,7 @@
 #include "lib/meminfo.h"
 #include "lib/qdisc.h"
 #include "lib/unread.h"
+#include "lib/xsk.h"
 
 #define SWIOTLB		"/sys/kernel/debug/swiotlb/io_tlb_"
 #define SWIOTLB_SLOT_KB	2
@@ -285,6 +286,12 @@ static void check_both_ports_work(void)
 	stream_run(stream_open(wire_sender(&peer), wire_listener(&netif)), 64);
 }
 
+static void link_down(void)
+{
+	port_set_up(&netif, false);
+	port_set_up(&netif, true);
+}
+
 #define MANY_SOCKETS	50
 #define MANY_FRAMES	20000
 
@@ -298,6 +305,10 @@ static void mappings_bounded(long way)
 	struct unread *sockets;
 
 	LEDGER_ENV();
+	/* A queue gets new memory when its interrupt moves to another node. */
+	cpu_pin_interrupts(&netif, 0);
+	link_down();
+	env_settle();
 	open_way(way);
 	sockets = unread_open(MANY_SOCKETS, 4 * MB);
 	mapped = mapped_kb();
@@ -312,12 +323,6 @@ static void mappings_bounded(long way)
 	CHECK_LE(pooled, limit);
 	check_both_ports_work();
 	CHECK_EQ(unread_drain(sockets), MANY_FRAMES);
-}
-
-static void link_down(void)
-{
-	port_set_up(&netif, false);
-	port_set_up(&netif, true);
 }
 
 static void ring_sizes(void)
@@ -418,6 +423,28 @@ static void check_returned(struct usage base, struct usage peak)
 	CHECK_LE(left.pooled_kb, KEPT_POOLED_KB);
 }
 
+/* The core copies a chunk into a page before it looks at the target. */
+static void refused_chunks(long unused)
+{
+	struct counters *before;
+	struct usage base;
+	struct prog *prog;
+
+	needs_meminfo();
+	LEDGER_ENV(.queues = 1);
+	prog = prog_attach(&netif, XDP_REDIRECT);
+	prog->bss->target = TARGET_IFINDEX;
+	prog->bss->key = INT_MAX;
+	xsk_open(&netif, (struct xsk_options){});
+	env_settle();
+	base = usage_at_rest();
+	before = counters_read(&netif);
+	flood(BURST_FRAMES, FRAME_MIN);
+	CHECK_GE(moved(before, "rx_xdp_redirect_failed"), BURST_FRAMES);
+	CHECK_EQ(moved(before, "rx_xsk_copied"), 0);
+	CHECK_LE(usage_above(base).kernel_kb, KEPT_KB);
+}
+
 static void burst_into_socket(long way)
 {
 	struct usage base, peak;
@@ -431,6 +458,19 @@ static void burst_into_socket(long way)
 	peak = usage_above(base);
 	CHECK_GE(unread_charged(socket), BURST_FRAMES * UNCOPIED);
 	undo_now(socket);
+
+	/*
+	 * The pages that filled in for the arenas are in the ring, and only
+	 * a frame takes a buffer back from the card.
+	 */
+	if (dma_mode_of(&netif) == DMA_IOMMU) {
+		long ring_kb = LARGE_RING * PAGE_KB / 2;
+
+		check_returned((struct usage){ base.kernel_kb + ring_kb,
+					       base.pooled_kb + ring_kb },
+			       peak);
+		flood(LARGE_RING + DEFAULT_RING, FRAME_MIN);
+	}
 	check_returned(base, peak);
 }
 
@@ -730,15 +770,16 @@ static void receive_on(int node, unsigned int len)
 	model_restore(model_of(&netif));
 }
 
-/* One node must get back a ring's worth of pages, and the other give it. */
-static void check_move(int from, int to, unsigned int len)
+/* One node must get back the ring's memory, and the other give it. */
+static void check_move(int from, int to, const struct traffic *traffic)
 {
-	long want = LARGE_RING * PAGE_KB * MOVED_PERCENT / 100;
+	long ring_kb = LARGE_RING * PAGE_KB / (traffic->arenas ? 1 : 2);
+	long want = ring_kb * MOVED_PERCENT / 100;
 	long free_from = meminfo_node_free_kb(from), freed;
 	long free_to = meminfo_node_free_kb(to), taken;
 	struct waiter waiter = {};
 
-	receive_on(to, len);
+	receive_on(to, traffic->len);
 	do {
 		freed = meminfo_node_free_kb(from) - free_from;
 		taken = free_to - meminfo_node_free_kb(to);
@@ -761,8 +802,8 @@ static void follows_node(long index)
 		prog_attach(&netif, traffic->verdict);
 	receive_on(0, traffic->len);
 	settled_kb();
-	check_move(0, 1, traffic->len);
-	check_move(1, 0, traffic->len);
+	check_move(0, 1, traffic);
+	check_move(1, 0, traffic);
 }
 
 int main(int argc, char **argv)
@@ -786,6 +827,7 @@ int main(int argc, char **argv)
 	ktap_add(burst_behind_backlog, true, "backlog_whole_pages");
 	for (enum way way = 0; way < WAY_CPUMAP; way++)
 		ktap_add(burst_into_socket, way, "burst_%s", way_names[way]);
+	ktap_add(refused_chunks, 0, "refused_chunks");
 	ktap_add(burst_into_stalled_ring, 0, "burst_xdp_tx");
 	for (unsigned int i = 0; i < ARRAY_SIZE(traffics); i++)
 		ktap_add(follows_node, i, "numa_%s", traffics[i].name);
