@@ -13,6 +13,42 @@ static bool bulk_pool_check_page(struct bulk_pool *pool, struct page *page)
 }
 
 /**
+ * bulk_pool_reclaim - move lent buffers that are back into the cache
+ * @pool: the pool
+ * @n: how many the cache should then hold
+ */
+void bulk_pool_reclaim(struct bulk_pool *pool, u32 n)
+{
+	struct bulk_cache *cache = &pool->cache;
+	struct bulk_loans loans = pool->loans;
+	struct bulk_buf *top, *end;
+	u32 last;
+
+	n = min(n, cache->size);
+	last = loans.tail + min(bulk_loans_count(&loans),
+				n * BULK_LOANS_SEARCH);
+
+	spin_lock_bh(&cache->lock);
+	end = &cache->bufs[n];
+	for (top = &cache->bufs[cache->count];
+	     top < end && loans.tail != last;) {
+		struct bulk_buf buf = bulk_loans_pop(&loans);
+
+		*top = buf;
+		if (unlikely(!bulk_loan_is_back(&buf)))
+			bulk_loans_push(&loans, buf);
+		else if (unlikely(!bulk_pool_wants(pool, &buf)))
+			bulk_pool_release(pool, top, 1);
+		else
+			top++;
+	}
+	WRITE_ONCE(cache->count, top - cache->bufs);
+	spin_unlock_bh(&cache->lock);
+
+	pool->loans = loans;
+}
+
+/**
  * bulk_pool_alloc_page - take a buffer from page_pool
  * @pool: the pool
  * @buf: gets the buffer
@@ -64,7 +100,7 @@ bool bulk_pool_exchange(struct bulk_pool *pool, struct bulk_buf *buf, gfp_t gfp)
 	struct bulk_buf old = *buf;
 
 	if (pool->arena_bufs) {
-		if (bulk_arena_find(old.va) ||
+		if (bulk_pool_is_huge(pool, buf) ||
 		    !bulk_cache_pop(&pool->cache, buf))
 			return false;
 
@@ -91,11 +127,26 @@ void bulk_pool_end_a_loan(struct bulk_pool *pool)
 {
 	struct bulk_buf buf = bulk_loans_pop(&pool->loans);
 
-	while (pool->arena_bufs && bulk_arena_find(buf.va)) {
+	while (bulk_pool_is_huge(pool, &buf)) {
 		bulk_loans_push(&pool->loans, buf);
 		buf = bulk_loans_pop(&pool->loans);
 	}
 	bulk_pool_release(pool, &buf, 1);
+}
+
+/* Takes a page of @copies that is back, or returns false. */
+static bool bulk_copies_take(struct bulk_loans *copies, struct bulk_buf *buf)
+{
+	u32 n = min_t(u32, bulk_loans_count(copies), 2 * BULK_LOANS_SEARCH);
+
+	for (; n; n--) {
+		*buf = bulk_loans_pop(copies);
+		if (likely(bulk_loan_is_back(buf)))
+			return true;
+
+		bulk_loans_push(copies, *buf);
+	}
+	return false;
 }
 
 /**
@@ -115,7 +166,7 @@ void *bulk_pool_copy_page(struct bulk_pool *pool, u32 size)
 	struct bulk_buf buf = {};
 	struct page *page;
 
-	if (likely(bulk_loans_take(copies, &buf))) {
+	if (likely(bulk_copies_take(copies, &buf))) {
 		page = virt_to_page(buf.va);
 	} else {
 		page = dev_alloc_page();

@@ -80,7 +80,7 @@ static noinline u32 bulk_pool_cache_huge(struct bulk_pool *pool,
 static __always_inline u32 bulk_pool_cache(struct bulk_pool *pool,
 					   struct bulk_buf *bufs, u32 n)
 {
-	if (pool->arena_bufs && unlikely(!bulk_pool_is_all_huge(pool)))
+	if (unlikely(bulk_pool_is_mixed(pool)))
 		return bulk_pool_cache_huge(pool, bufs, n);
 
 	return bulk_cache_push(&pool->cache, bufs, n);

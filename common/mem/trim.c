@@ -39,7 +39,7 @@ static void bulk_trim_loan(struct bulk_pool *pool)
 
 	if (bulk_loan_is_back(&buf) && bulk_pool_wants(pool, &buf))
 		bulk_pool_put(pool, &buf, 1);
-	else if (bulk_arena_find(buf.va))
+	else if (bulk_pool_is_huge(pool, &buf))
 		bulk_loans_push(&pool->loans, buf);
 	else
 		bulk_pool_release(pool, &buf, 1);

@@ -6,27 +6,33 @@
  * bulk_tx_take_xsk - take what a socket wants to send
  * @tx: the ring's mapping state
  * @xsk: the socket's pool
- * @n: the most descriptors to take, up to BULK_BURST; set to how many it took
+ * @n: the most descriptors to take, up to BULK_XSK_DESCS; gets how many it took
  *
- * They are whole frames, and complete together at the next fence, whether or
- * not the driver maps them.
+ * They are whole frames. The driver maps those that it can send, and then gives
+ * all to bulk_tx_add_xsk().
  *
  * Return: the descriptors.
  */
 const struct xdp_desc *bulk_tx_take_xsk(struct bulk_tx *tx,
 					struct xsk_buff_pool *xsk, u32 *n)
 {
-	const struct xdp_desc *desc;
-
 	/* A descriptor cannot be handed back, so each must be paddable. */
 	*n = min(*n, bulk_bytes_room(&tx->copy.ring, BULK_COPY_ALIGN));
 	if (!*n)
 		return NULL;
 
-	desc = compat_xsk_tx_take(xsk, n, tx->xsk_descs);
-	if (*n)
-		bulk_sqe_add(tx, BULK_SQE_XSK, xsk, 0, *n);
-	return desc;
+	return compat_xsk_tx_take(xsk, n, tx->xsk_descs);
+}
+
+/**
+ * bulk_tx_add_xsk - have descriptors completed when the next fence has passed
+ * @tx: the ring's mapping state
+ * @xsk: the socket's pool
+ * @n: how many
+ */
+void bulk_tx_add_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk, u32 n)
+{
+	bulk_sqe_add(tx, BULK_SQE_XSK, xsk, 0, n);
 }
 
 static noinline u32 bulk_xsk_pad(struct bulk_tx *tx, struct xsk_buff_pool *xsk,

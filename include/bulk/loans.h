@@ -16,8 +16,11 @@
 
 #include <bulk/cache.h>
 
-/* Loans to look at before a new buffer is the cheaper way. */
-#define BULK_LOANS_SEARCH	8
+/* Loans to look at for each buffer, before a new one is the cheaper way. Those
+ * that are still out go to the end, so that one slow reader does not hold up
+ * what all others return.
+ */
+#define BULK_LOANS_SEARCH	4
 
 /**
  * struct bulk_loans - a FIFO of lent buffers
@@ -56,24 +59,6 @@ static inline struct bulk_buf bulk_loans_pop(struct bulk_loans *loans)
 static inline bool bulk_loan_is_back(const struct bulk_buf *buf)
 {
 	return page_ref_count(virt_to_page(buf->va)) == 1;
-}
-
-/* Takes a buffer that is back, or returns false. Those that are still out go to
- * the end, so that one slow reader does not hold up what all others return.
- */
-static __always_inline bool bulk_loans_take(struct bulk_loans *loans,
-					    struct bulk_buf *buf)
-{
-	u32 n = min_t(u32, bulk_loans_count(loans), BULK_LOANS_SEARCH);
-
-	for (; n; n--) {
-		*buf = bulk_loans_pop(loans);
-		if (likely(bulk_loan_is_back(buf)))
-			return true;
-
-		bulk_loans_push(loans, *buf);
-	}
-	return false;
 }
 
 #endif

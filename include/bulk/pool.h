@@ -104,6 +104,7 @@ void bulk_pool_destroy(struct bulk_pool *pool);
 void bulk_pool_show(const struct bulk_pool *pool, struct seq_file *seq);
 
 /* alloc.c */
+void bulk_pool_reclaim(struct bulk_pool *pool, u32 n);
 bool bulk_pool_alloc_page(struct bulk_pool *pool, struct bulk_buf *buf,
 			  gfp_t gfp);
 bool bulk_pool_exchange(struct bulk_pool *pool, struct bulk_buf *buf,
@@ -137,10 +138,11 @@ static inline void bulk_pool_leave_napi(struct bulk_pool *pool)
 	compat_page_pool_unlink(pool->pp);
 }
 
-/* Are all of the pool's buffers, wherever they are, in its arenas? */
-static inline bool bulk_pool_is_all_huge(const struct bulk_pool *pool)
+/* Has the pool arenas, and anywhere a buffer that is not in them? */
+static inline bool bulk_pool_is_mixed(const struct bulk_pool *pool)
 {
-	return refcount_read(&pool->refs) == 1 + pool->arena_bufs;
+	return pool->arena_bufs &&
+	       refcount_read(&pool->refs) != 1 + pool->arena_bufs;
 }
 
 /* The pages and halves of page_pool that wait for a refill. Other CPUs can only
@@ -170,7 +172,7 @@ static inline bool bulk_pool_wants_trim(const struct bulk_pool *pool)
 static inline bool bulk_pool_has_suspects(const struct bulk_pool *pool)
 {
 	if (pool->arena_bufs)
-		return !bulk_pool_is_all_huge(pool) &&
+		return bulk_pool_is_mixed(pool) &&
 		       bulk_cache_count(&pool->cache);
 
 	return pool->suspects;
@@ -185,37 +187,46 @@ static inline bool bulk_pool_owns_page(const struct bulk_pool *pool,
 	return compat_page_pool(page) == pool->pp;
 }
 
+/* For a buffer of the pool. */
+static inline bool bulk_pool_is_huge(const struct bulk_pool *pool,
+				     const struct bulk_buf *buf)
+{
+	const void *start = PTR_ALIGN_DOWN(buf->va, BULK_ARENA_SIZE);
+	const struct bulk_arena *arena = pool->arenas;
+
+	while (arena && arena->va != start)
+		arena = arena->next;
+	return arena;
+}
+
 /* Should the pool use a lent buffer again, now that it is back? */
 static __always_inline bool bulk_pool_wants(const struct bulk_pool *pool,
 					    const struct bulk_buf *buf)
 {
 	struct page *page = virt_to_page(buf->va);
 
-	if (pool->arena_bufs)
-		return bulk_pool_is_all_huge(pool) || bulk_arena_find(buf->va);
+	if (pool->arenas)
+		return bulk_pool_is_huge(pool, buf);
 
 	return bulk_pool_owns_page(pool, page) && !page_is_pfmemalloc(page);
 }
 
-/* Returns false, and leaves @buf as it is, for want of memory. */
-static __always_inline bool bulk_pool_alloc(struct bulk_pool *pool,
-					    struct bulk_buf *buf, gfp_t gfp)
+/* Tries to have @n buffers in the cache, and returns how many there are. */
+static inline u32 bulk_pool_ready(struct bulk_pool *pool, u32 n)
 {
-	struct bulk_buf loan;
+	if (bulk_loans_count(&pool->loans) &&
+	    bulk_cache_count(&pool->cache) < n)
+		bulk_pool_reclaim(pool, n);
 
-	if (bulk_cache_pop(&pool->cache, buf))
-		return true;
+	return bulk_cache_count(&pool->cache);
+}
 
-	while (bulk_loans_take(&pool->loans, &loan)) {
-		struct bulk_buf unwanted = loan;
-
-		if (likely(bulk_pool_wants(pool, &loan))) {
-			*buf = loan;
-			return true;
-		}
-		bulk_pool_release(pool, &unwanted, 1);
-	}
-	return bulk_pool_alloc_page(pool, buf, gfp);
+/* Returns false, and leaves @buf as it is, for want of memory. */
+static inline bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf,
+				   gfp_t gfp)
+{
+	return bulk_pool_ready(pool, 1) ? bulk_cache_pop(&pool->cache, buf) :
+					  bulk_pool_alloc_page(pool, buf, gfp);
 }
 
 /* Ends a refill. Returns how many pages have been mapped since the last. */

@@ -20,6 +20,9 @@
 /* Also the most pages whose IOVA comes from the IOMMU's per-CPU cache. */
 #define BULK_BURST		32
 
+/* The most descriptors to take from a socket at once. */
+#define BULK_XSK_DESCS		128U
+
 /* The first counters of a Tx ring; the driver appends its own. */
 enum bulk_tx_stat {
 	BULK_TX_RETAINED = BULK_TIER_RETAINED,
@@ -69,12 +72,14 @@ struct bulk_part {
  * struct bulk_source - where buffers that have not left the driver are from
  * @pool: their pool, whose NAPI is the caller
  * @shared: each has bulk_buf_senders() set, and the last sender returns it
- * @odd: a frame may have several parts, or a length that the ring does not take
+ * @odd: a frame may have a length that the ring does not take
+ * @extra: the parts that are not a frame's first
  */
 struct bulk_source {
 	struct bulk_pool *pool;
 	bool shared;
 	bool odd;
+	u16 extra;
 };
 
 /**
@@ -144,7 +149,7 @@ struct bulk_sqe;
  * @sg: buffers mapped through the DMA API
  * @copy: the copy tier's area
  * @burst: the burst mapped last
- * @xsk_descs: room for a burst of a socket's descriptors
+ * @xsk_descs: room for what is taken from a socket
  *
  * A burst uses @bufs, @frames and @sg from the index of its first descriptor
  * on. It has no more of them than descriptors, so bursts never overlap; the
@@ -166,7 +171,7 @@ struct bulk_tx {
 	struct bulk_copy copy;
 
 	struct bulk_burst burst;
-	struct xdp_desc xsk_descs[BULK_BURST];
+	struct xdp_desc xsk_descs[BULK_XSK_DESCS];
 };
 
 /**
@@ -199,6 +204,7 @@ void bulk_tx_add_bufs(struct bulk_tx *tx, const struct bulk_source *from,
 		      u32 pos, u32 n);
 const struct xdp_desc *bulk_tx_take_xsk(struct bulk_tx *tx,
 					struct xsk_buff_pool *xsk, u32 *n);
+void bulk_tx_add_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk, u32 n);
 u32 bulk_tx_map_xsk(struct bulk_tx *tx, struct xsk_buff_pool *xsk,
 		    const struct xdp_desc *desc, u32 descs, u32 len);
 

@@ -14,6 +14,19 @@ static inline void compat_xsk_sync_for_cpu(struct xdp_buff *xdp,
 #endif
 }
 
+/* As xsk_buff_raw_get_dma(), but with no call. It reads the pool's table of
+ * pages, as the kernel's inline helpers do. If that goes, the build stops.
+ */
+static inline dma_addr_t compat_xsk_dma(const struct xsk_buff_pool *pool,
+					u64 addr)
+{
+	if (unlikely(addr > XSK_UNALIGNED_BUF_ADDR_MASK))
+		addr = xp_unaligned_add_offset_to_addr(addr);
+
+	return (pool->dma_pages[PFN_DOWN(addr)] & ~XSK_NEXT_PG_CONTIG_MASK) +
+	       offset_in_page(addr);
+}
+
 /* Takes up to *@n descriptors that sockets want sent, and sets *@n. Where the
  * batch call does not know its array's size, it overruns that when sockets
  * share the pool; @spare is then used instead.

@@ -172,20 +172,34 @@ int ixb_set_channels(struct ixgbe_adapter *adapter)
 	return ixb_change(adapter->bulk, &to);
 }
 
-/* Gives new buffers to each Rx ring whose settings now call for others. */
-int ixb_renew_buffers(struct ixb_port *port)
+static int ixb_renew(struct ixb_port *port, bool (*due)(struct ixgbe_ring *))
 {
 	struct ixgbe_adapter *adapter = port->adapter;
 	struct ixb_change to = ixb_no_change(adapter);
 	u32 i;
 
 	for (i = 0; port->up && ixb_enabled(adapter) && i < to.channels; i++)
-		if (ixb_rx_is_stale(adapter->rx_ring[i]))
+		if (due(adapter->rx_ring[i]))
 			to.rx_rings |= BIT(i);
 	if (!to.rx_rings)
 		return 0;
 
 	return ixb_is_live(adapter) ? ixb_change(port, &to) : ixb_rebuild(port);
+}
+
+/* Gives new buffers to each Rx ring whose settings now call for others. */
+int ixb_renew_buffers(struct ixb_port *port)
+{
+	return ixb_renew(port, ixb_rx_is_stale);
+}
+
+/* page_pool's pages would have to be forced out of a paused Tx ring. */
+static bool ixb_arenas_should_move(struct ixgbe_ring *ring)
+{
+	const struct bulk_pool *pool = ring->bulk_rx->pool;
+
+	return pool->arenas && !bulk_pool_is_mixed(pool) &&
+	       ixb_rx_is_stale(ring);
 }
 
 /* For the watchdog: arenas follow their queue's interrupt to its NUMA node. If
@@ -198,6 +212,6 @@ void ixb_follow_irqs(struct ixgbe_adapter *adapter)
 		return;
 
 	if (ixb_is_live(adapter))
-		ixb_renew_buffers(adapter->bulk);
+		ixb_renew(adapter->bulk, ixb_arenas_should_move);
 	rtnl_unlock();
 }

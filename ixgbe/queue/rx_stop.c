@@ -15,7 +15,7 @@ void ixb_rx_drain(struct ixgbe_ring *ring)
 
 	do {
 		usleep_range(IXB_RX_SETTLE_US, IXB_RX_SETTLE_US + 10);
-		if (!ring->bulk_rx_on || !ixb_rx_ready(ring->bulk_rx))
+		if (ring->bulk_rx_on && !ixb_rx_ready(ring->bulk_rx))
 			return;
 
 		before = ring->stats.packets;

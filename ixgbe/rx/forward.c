@@ -79,11 +79,10 @@ static noinline void ixb_egress_share(struct ixb_egress *egress)
 /* Empties the batch into its port's Tx ring. */
 static void ixb_egress_send(struct ixb_egress *egress, bool flush)
 {
-	u32 n = ixb_egress_parts(egress), frames = n, taken = 0;
 	struct ixb_txq *txq = ixb_txq_of_cpu(egress->port);
+	u32 n = ixb_egress_parts(egress), taken = 0;
+	u32 frames = n - egress->from.extra;
 
-	if (unlikely(egress->from.odd))
-		frames = bulk_parts_frames(egress->part, n);
 	if (unlikely(egress->from.shared))
 		ixb_egress_share(egress);
 
@@ -101,8 +100,7 @@ static void ixb_egress_send(struct ixb_egress *egress, bool flush)
 	egress->sent += frames;
 
 	egress->next = egress->part;
-	egress->from.odd = false;
-	egress->from.shared = false;
+	egress->from = (struct bulk_source){ egress->from.pool };
 }
 
 /* Each later frame of the poll must still find room for one part. */
@@ -112,41 +110,38 @@ static void ixb_egress_make_room(struct ixb_egress *egress, u32 parts)
 		ixb_egress_send(egress, false);
 }
 
-static noinline void ixb_egress_add_parts(struct ixb_rxq *rxq,
-					  struct ixb_egress *egress,
-					  const struct bulk_buf *head)
+/* The batch takes over the buffers of rxq->xdp, whose head is in @head. */
+void ixb_egress_add_parts(struct ixb_rxq *rxq, struct ixb_egress *egress,
+			  const struct bulk_buf *head)
 {
-	const struct skb_shared_info *sinfo;
 	struct xdp_buff *xdp = &rxq->xdp;
-	u32 i, len = xdp->data_end - xdp->data;
-	u32 rest = xdp_get_buff_len(xdp) - len;
+	u32 len = xdp->data_end - xdp->data, n = rxq->nr_frags;
+	const struct bulk_buf *buf = rxq->frags;
+	const struct skb_shared_info *sinfo;
+	const skb_frag_t *frag;
+	struct bulk_part *part;
+	u32 rest;
 
-	ixb_egress_make_room(egress, 1 + rxq->nr_frags);
-	egress->from.odd = true;
-	ixb_egress_push(egress, head, xdp->data, len)->rest = rest;
+	ixb_egress_make_room(egress, 1 + n);
 
 	sinfo = xdp_get_shared_info_from_buff(xdp);
-	for (i = 0; i < rxq->nr_frags; i++) {
-		const skb_frag_t *frag = &sinfo->frags[i];
-		const struct bulk_buf *buf = &rxq->frags[i];
-		void *data = buf->va - IXB_RX_HEADROOM + skb_frag_off(frag);
+	rest = n ? sinfo->xdp_frags_size : 0;
+	egress->from.extra += n;
+	if (len + rest < IXB_TX_MIN_LEN || len + rest > IXB_TX_MAX_LEN)
+		egress->from.odd = true;
 
+	part = egress->next;
+	egress->next += 1 + n;
+	*part = (struct bulk_part){ *head, xdp->data, len, rest };
+
+	for (frag = sinfo->frags; n; n--, frag++, buf++) {
 		len = skb_frag_size(frag);
 		rest -= len;
-		ixb_egress_push(egress, buf, data, len)->rest = rest;
+		*++part = (struct bulk_part){
+			*buf, buf->va - IXB_RX_HEADROOM + skb_frag_off(frag),
+			len, rest
+		};
 	}
-}
-
-/* The batch takes over the buffers of rxq->xdp, whose head is in @head. */
-void ixb_egress_add(struct ixb_rxq *rxq, struct ixb_egress *egress,
-		    const struct bulk_buf *head)
-{
-	u32 len = rxq->xdp.data_end - rxq->xdp.data;
-
-	if (unlikely(rxq->nr_frags || len < IXB_TX_MIN_LEN))
-		ixb_egress_add_parts(rxq, egress, head);
-	else
-		ixb_egress_push(egress, head, rxq->xdp.data, len);
 }
 
 /* Sends and closes the redirects' batches, and forgets the routes to them. As

@@ -113,7 +113,7 @@ static inline u32 ixb_egress_parts(const struct ixb_egress *egress)
 	return egress->next - egress->part;
 }
 
-/* For the head of a frame, or any part if the caller then sets its rest. */
+/* For a frame of one part. */
 static __always_inline struct bulk_part *
 ixb_egress_push(struct ixb_egress *egress, const struct bulk_buf *slot,
 		void *data, u32 len)

@@ -2,34 +2,36 @@
 /* The fragments of a frame of several buffers. Each has a page to itself. */
 #include "rx/rxq.h"
 
-static struct skb_shared_info *ixb_frags_info(struct ixb_rxq *rxq)
+static __always_inline void ixb_frags_add_refs(const skb_frag_t *frag, u32 n,
+					       int refs)
 {
-	return xdp_get_shared_info_from_buff(&rxq->xdp);
-}
-
-/* Appends the @len bytes in @buf to rxq->xdp, which takes the buffer over. */
-void ixb_frags_add(struct ixb_rxq *rxq, const struct bulk_buf *buf, u32 len)
-{
-	struct skb_shared_info *sinfo = ixb_frags_info(rxq);
-	struct page *page = virt_to_page(buf->va);
-	u32 n = rxq->nr_frags++;
-
-	rxq->frags[n] = *buf;
-	skb_frag_fill_page_desc(&sinfo->frags[n], page, IXB_RX_HEADROOM, len);
-	sinfo->nr_frags = n + 1;
-	sinfo->xdp_frags_size = (n ? sinfo->xdp_frags_size : 0) + len;
-
-	xdp_buff_set_frags_flag(&rxq->xdp);
-	if (page_is_pfmemalloc(page))
-		xdp_buff_set_frag_pfmemalloc(&rxq->xdp);
+	do {
+		page_ref_add(skb_frag_page(frag++), refs);
+	} while (--n);
 }
 
 void ixb_frags_ref(struct ixb_rxq *rxq, int refs)
 {
-	u32 i;
+	ixb_frags_add_refs(ixb_frags_info(rxq)->frags, rxq->nr_frags, refs);
+}
 
-	for (i = 0; i < rxq->nr_frags; i++)
-		page_ref_add(virt_to_page(rxq->frags[i].va), refs);
+/* Takes back the buffers of all but the @left fragments in @frag. */
+static noinline void ixb_frags_cut(struct ixb_rxq *rxq, const skb_frag_t *frag,
+				   u32 left)
+{
+	u32 i, kept = 0;
+
+	for (i = 0; i < rxq->nr_frags; i++) {
+		struct page *page = virt_to_page(rxq->frags[i].va);
+
+		if (kept < left && skb_frag_page(&frag[kept]) == page) {
+			page_ref_dec(page);
+			rxq->frags[kept++] = rxq->frags[i];
+		} else {
+			bulk_pool_put(rxq->pool, &rxq->frags[i], 1);
+		}
+	}
+	rxq->nr_frags = kept;
 }
 
 /* A program can cut fragments off at either end, and the kernel then drops a
@@ -38,25 +40,17 @@ void ixb_frags_ref(struct ixb_rxq *rxq, int refs)
 u32 ixb_frags_run(struct ixb_rxq *rxq, struct bpf_prog *prog)
 {
 	struct skb_shared_info *sinfo = ixb_frags_info(rxq);
-	u32 i, act, left, kept = 0;
+	u32 act, left, n = rxq->nr_frags;
 
-	ixb_frags_ref(rxq, 1);
+	ixb_frags_add_refs(sinfo->frags, n, 1);
 	act = bpf_prog_run_xdp(prog, &rxq->xdp);
+
 	left = xdp_buff_has_frags(&rxq->xdp) ? sinfo->nr_frags : 0;
+	if (likely(left == n))
+		ixb_frags_add_refs(sinfo->frags, left, -1);
+	else
+		ixb_frags_cut(rxq, sinfo->frags, left);
 
-	for (i = 0; i < rxq->nr_frags; i++) {
-		struct page *page = virt_to_page(rxq->frags[i].va);
-
-		if (likely(kept < left &&
-			   skb_frag_page(&sinfo->frags[kept]) == page)) {
-			page_ref_dec(page);
-			rxq->frags[kept++] = rxq->frags[i];
-		} else {
-			bulk_pool_put(rxq->pool, &rxq->frags[i], 1);
-		}
-	}
-
-	rxq->nr_frags = kept;
 	return act;
 }
 
@@ -76,7 +70,7 @@ bool ixb_frags_leave_arenas(struct ixb_rxq *rxq)
 		struct bulk_buf old = rxq->frags[i];
 		struct page *page;
 
-		if (!bulk_arena_find(old.va))
+		if (!bulk_pool_is_huge(rxq->pool, &old))
 			continue;
 		if (!bulk_pool_alloc_page(rxq->pool, &rxq->frags[i],
 					  GFP_ATOMIC))
@@ -90,14 +84,4 @@ bool ixb_frags_leave_arenas(struct ixb_rxq *rxq)
 		bulk_pool_put(rxq->pool, &old, 1);
 	}
 	return true;
-}
-
-/* Ends rxq->xdp. Its fragments go back to the pool unless they were @taken. */
-void ixb_frags_end(struct ixb_rxq *rxq, bool taken)
-{
-	if (!taken && rxq->nr_frags)
-		bulk_pool_put(rxq->pool, rxq->frags, rxq->nr_frags);
-
-	rxq->nr_frags = 0;
-	rxq->xdp.flags = 0;
 }

@@ -91,34 +91,6 @@ static noinline u32 ixb_rx_burst_synced(struct ixb_rxq *rxq,
 	return ixb_rx_burst(rxq, prog, budget, true);
 }
 
-/* Returns how many descriptors the next frame has, or 0 until all have been
- * written back. A frame is left in the ring till then, so that a poll never
- * ends with half of one. Without RSC its descriptors are consecutive.
- */
-u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len)
-{
-	u32 descs, i = rxq->next;
-
-	*len = 0;
-	for (descs = 1; descs <= rxq->armed; descs++) {
-		u32 status = ixb_rx_status(&rxq->desc[i]);
-
-		if (!(status & IXGBE_RXD_STAT_DD))
-			break;
-
-		/* Read nothing else of the write-back before its status. */
-		dma_rmb();
-
-		*len += ixb_rx_len(&rxq->desc[i]);
-		if (status & IXGBE_RXD_STAT_EOP) {
-			rxq->frame_desc = &rxq->desc[i];
-			return descs;
-		}
-		i = bulk_ring_add(i, 1, rxq->count);
-	}
-	return 0;
-}
-
 static void ixb_rx_sync(struct ixb_rxq *rxq, u32 descs)
 {
 	u32 i = rxq->next;
@@ -144,8 +116,9 @@ __cold void ixb_rx_read_stamp(struct ixb_rxq *rxq)
 /* Gives rxq->xdp, whose head is in @head, to @prog or else to the stack, and
  * ends it. Returns true if that buffer has left the queue.
  */
-bool ixb_rx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
-		  const struct bulk_buf *head)
+static __always_inline bool __ixb_rx_frame(struct ixb_rxq *rxq,
+					   struct bpf_prog *prog,
+					   const struct bulk_buf *head)
 {
 	bool taken = prog ? ixb_rx_act(rxq, prog, head, U32_MAX, true,
 				       ixb_rx_run(rxq, prog)) :
@@ -155,19 +128,39 @@ bool ixb_rx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return taken;
 }
 
-/* Makes rxq->xdp of the first @len bytes in the ring's next descriptors. */
-static void ixb_rx_gather(struct ixb_rxq *rxq, u32 len)
+bool ixb_rx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
+		  const struct bulk_buf *head)
 {
-	u32 i = rxq->next, size = min(len, ixb_rx_len(&rxq->desc[i]));
+	return __ixb_rx_frame(rxq, prog, head);
+}
 
-	ixb_rx_prepare(rxq, &rxq->bufs[i], rxq->pool->shape.headroom, size);
-	for (len -= size; len; len -= size) {
-		i = bulk_ring_add(i, 1, rxq->count);
-		size = min(len, ixb_rx_len(&rxq->desc[i]));
-		ixb_frags_add(rxq, &rxq->bufs[i], size);
-		rxq->bufs[i].dma = 0;
+/* Makes rxq->xdp of the first @len bytes in the ring's next descriptors. */
+static __always_inline void ixb_rx_gather(struct ixb_rxq *rxq, u32 len)
+{
+	const union ixgbe_adv_rx_desc *desc = &rxq->desc[rxq->next];
+	const struct bulk_buf *end = &rxq->bufs[rxq->count];
+	u32 left, n = 0, size = min(len, ixb_rx_len(desc));
+	struct bulk_buf *slot = &rxq->bufs[rxq->next];
+	struct skb_shared_info *sinfo;
+
+	ixb_rx_prepare(rxq, slot, rxq->pool->shape.headroom, size);
+	len -= size;
+	if (!len)
+		return;
+
+	sinfo = ixb_frags_info(rxq);
+	for (left = len; left; left -= size) {
+		desc++;
+		if (unlikely(++slot == end)) {
+			slot = rxq->bufs;
+			desc = rxq->desc;
+		}
+		size = min(left, ixb_rx_len(desc));
+		ixb_frags_set(rxq, sinfo, n++, slot, size);
+		slot->dma = 0;
 	}
-	rxq->ring->rx_stats.non_eop_descs += rxq->nr_frags;
+	ixb_frags_count(rxq, sinfo, n, len);
+	rxq->ring->rx_stats.non_eop_descs += n;
 }
 
 /* Does the frame's last buffer hold nothing but (part of) a timestamp? */
@@ -177,18 +170,16 @@ static bool ixb_rx_only_stamp(const struct ixb_rxq *rxq, u32 status)
 	       ixb_rx_len(rxq->frame_desc) <= sizeof(rxq->stamp);
 }
 
-/* Returns 1, or 0 if the next frame has not arrived whole. */
-static noinline u32 ixb_rx_one(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			       bool sync)
+/* Returns false if the next frame has not arrived whole. */
+static __always_inline bool ixb_rx_one(struct ixb_rxq *rxq,
+				       struct bpf_prog *prog, u32 max_descs,
+				       bool sync)
 {
-	bool frags = rxq->xdp.frame_sz == PAGE_SIZE &&
-		     (!prog || prog->aux->xdp_has_frags);
 	struct bulk_buf *head = &rxq->bufs[rxq->next];
-	u32 max_descs = frags ? 1 + IXB_RX_FRAGS : 1;
 	u32 len, status, descs = ixb_rx_find_end(rxq, &len);
 
 	if (!descs)
-		return 0;
+		return false;
 
 	status = ixb_rx_status(rxq->frame_desc);
 	if (ixb_rx_is_bad(rxq, status, len)) {
@@ -204,24 +195,40 @@ static noinline u32 ixb_rx_one(struct ixb_rxq *rxq, struct bpf_prog *prog,
 			len -= sizeof(rxq->stamp);
 		}
 		ixb_rx_gather(rxq, len);
-		if (ixb_rx_frame(rxq, prog, head))
+		if (__ixb_rx_frame(rxq, prog, head))
 			head->dma = 0;
 		rxq->chained = 0;
 	}
 
 	rxq->bytes += len;
 	ixb_rx_advance(rxq, descs);
-	return 1;
+	return true;
 }
 
-/* Counts the @n frames from @slot on, of a queue that wants arenas. */
-static void ixb_rx_count_huge(struct ixb_rxq *rxq, const struct bulk_buf *slot,
-			      u32 n, bool all_huge)
+/* Takes up to @budget frames that are not plain, and returns how many. */
+static noinline u32 ixb_rx_others(struct ixb_rxq *rxq, struct bpf_prog *prog,
+				  u32 budget, bool sync)
 {
-	u32 i, huge = all_huge ? n : 0;
+	bool frags = rxq->xdp.frame_sz == PAGE_SIZE &&
+		     (!prog || prog->aux->xdp_has_frags);
+	u32 done = 0, max_descs = frags ? 1 + IXB_RX_FRAGS : 1;
 
-	for (i = 0; unlikely(!all_huge) && rxq->pool->arena_bufs && i < n; i++)
-		huge += !!bulk_arena_find(slot[i].va);
+	while (ixb_rx_one(rxq, prog, max_descs, sync) && ++done < budget &&
+	       !ixb_rx_is_plain(ixb_rx_status(&rxq->desc[rxq->next])))
+		;
+	return done;
+}
+
+/* Counts @n frames of a queue that wants arenas. If its pool is @mixed, they are
+ * in the slots from @slot on.
+ */
+static void ixb_rx_count_huge(struct ixb_rxq *rxq, const struct bulk_buf *slot,
+			      u32 n, bool mixed)
+{
+	u32 i, huge = rxq->pool->arenas ? n : 0;
+
+	for (i = 0; unlikely(mixed) && i < n; i++)
+		huge -= !bulk_pool_is_huge(rxq->pool, &slot[i]);
 
 	u64_stats_add(&rxq->stats[IXB_RX_HUGE], huge);
 	u64_stats_add(&rxq->stats[IXB_RX_NO_HUGE], n - huge);
@@ -232,7 +239,7 @@ static noinline u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
 {
 	struct bpf_prog *prog = READ_ONCE(rxq->ring->xdp_prog);
 	bool sync = bulk_dev_need_sync(&rxq->port->bdev);
-	bool all_huge = bulk_pool_is_all_huge(rxq->pool);
+	bool mixed = bulk_pool_is_mixed(rxq->pool);
 	u32 n, done = 0;
 
 	do {
@@ -242,7 +249,7 @@ static noinline u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
 
 		/* Three copies of the loop, without needless tests. */
 		if (unlikely(!ixb_rx_is_plain(status)))
-			n = ixb_rx_one(rxq, prog, sync);
+			n = ixb_rx_others(rxq, prog, mixed ? 1 : left, sync);
 		else if (unlikely(sync))
 			n = ixb_rx_burst_synced(rxq, prog, left);
 		else if (prog)
@@ -251,7 +258,7 @@ static noinline u32 ixb_rx_frames(struct ixb_rxq *rxq, u32 budget)
 			n = ixb_rx_burst(rxq, NULL, left, false);
 
 		if (rxq->pool->shape.huge)
-			ixb_rx_count_huge(rxq, slot, n, all_huge);
+			ixb_rx_count_huge(rxq, slot, n, mixed);
 		done += n;
 	} while (n && done < budget && ixb_rx_ready(rxq));
 

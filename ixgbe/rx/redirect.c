@@ -140,15 +140,15 @@ static noinline struct ixb_egress *ixb_route_bond(struct ixb_rxq *rxq,
 	return egress;
 }
 
-bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			 const struct bulk_buf *head, struct ixb_route *route)
+static noinline bool ixb_redirect_to_ours(struct ixb_rxq *rxq,
+					  struct bpf_prog *prog,
+					  const struct bulk_buf *head,
+					  struct ixb_route *route)
 {
 	struct bpf_redirect_info *ri = compat_redirect_info();
 	struct ixb_egress *egress = route->egress;
 	bool passes;
 
-	if (route->way == IXB_RX_CORE_TARGET)
-		return ixb_redirect_away(rxq, prog, head);
 	if (unlikely(route->way != IXB_RX_REDIRECT_BULK))
 		return ixb_redirect_by_core(rxq, prog, head, route->way);
 
@@ -176,6 +176,15 @@ bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
 
 	ixb_egress_add(rxq, egress, head);
 	return true;
+}
+
+bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			 const struct bulk_buf *head, struct ixb_route *route)
+{
+	if (route->way == IXB_RX_CORE_TARGET)
+		return ixb_redirect_away(rxq, prog, head);
+
+	return ixb_redirect_to_ours(rxq, prog, head, route);
 }
 
 /* Every target's ring sends the same buffer, and the last one returns it. */
@@ -254,14 +263,12 @@ static noinline bool ixb_broadcast(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return true;
 }
 
-bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			   const struct bulk_buf *head)
+static noinline bool ixb_redirect_first(struct ixb_rxq *rxq,
+					struct bpf_prog *prog,
+					const struct bulk_buf *head,
+					struct bpf_redirect_info *ri)
 {
-	struct bpf_redirect_info *ri = compat_redirect_info();
 	struct ixb_route *route;
-
-	if (ri->map_type == BPF_MAP_TYPE_CPUMAP)
-		return ixb_redirect_away(rxq, prog, head);
 
 	/* A socket copies the frame, and drops the references at once. */
 	if (ri->map_type == BPF_MAP_TYPE_XSKMAP) {
@@ -269,10 +276,20 @@ bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		return false;
 	}
 
-	if (ixb_redirect_is_devmap(ri) && (ri->flags & BPF_F_BROADCAST))
-		return ixb_broadcast(rxq, prog, head, ri);
-
 	route = ixb_route_open(rxq, ri);
 	return route ? ixb_redirect_routed(rxq, prog, head, route) :
 		       ixb_redirect_away(rxq, prog, head);
+}
+
+bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			   const struct bulk_buf *head)
+{
+	struct bpf_redirect_info *ri = compat_redirect_info();
+
+	if (ri->map_type == BPF_MAP_TYPE_CPUMAP)
+		return ixb_redirect_away(rxq, prog, head);
+	if (ixb_redirect_is_devmap(ri) && (ri->flags & BPF_F_BROADCAST))
+		return ixb_broadcast(rxq, prog, head, ri);
+
+	return ixb_redirect_first(rxq, prog, head, ri);
 }

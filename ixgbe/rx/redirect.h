@@ -62,12 +62,16 @@ static __always_inline bool ixb_redirect(struct ixb_rxq *rxq,
 		if (unlikely(route->key != key))
 			continue;
 
-		len = rxq->xdp.data_end - rxq->xdp.data;
-		if (unlikely(frags ||
-			     len - IXB_TX_MIN_LEN >= route->plain_lens))
+		len = frags ? xdp_get_buff_len(&rxq->xdp) :
+			      rxq->xdp.data_end - rxq->xdp.data;
+		if (unlikely(len - IXB_TX_MIN_LEN >= route->plain_lens))
 			return ixb_redirect_routed(rxq, prog, head, route);
 
-		ixb_egress_push(route->egress, head, rxq->xdp.data, len);
+		if (frags)
+			ixb_egress_add_parts(rxq, route->egress, head);
+		else
+			ixb_egress_push(route->egress, head, rxq->xdp.data,
+					len);
 		ixb_redirect_forget(ri);
 		return true;
 	}

@@ -75,7 +75,7 @@ static u32 ixb_rx_arm(struct ixb_rxq *rxq, u32 first, u32 n, gfp_t gfp)
 			return n;
 	}
 
-	if (bulk_cache_count(cache) >= IXB_RX_ARM_UNIT)
+	if (bulk_pool_ready(rxq->pool, end - slot) >= IXB_RX_ARM_UNIT)
 		slot = ixb_rx_arm_from(rxq, cache, slot, end);
 
 	for (desc = &rxq->desc[slot - rxq->bufs]; slot != end; slot++) {

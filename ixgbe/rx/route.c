@@ -113,7 +113,8 @@ struct ixb_route *ixb_route_open(struct ixb_rxq *rxq,
 	route.key = ixb_redirect_key(ri);
 	if (route.way == IXB_RX_REDIRECT_BULK && !netif_is_bond_master(dev)) {
 		route.egress = ixb_egress_open(rxq, dev, route.port);
-		if (!route.prog && !ixb_trace_redirects())
+		if (!route.prog && !ixb_trace_redirects() &&
+		    compat_xdp_is_target(dev, true))
 			route.plain_lens = route.max_len + 1 - IXB_TX_MIN_LEN;
 	}
 

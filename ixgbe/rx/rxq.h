@@ -139,6 +139,37 @@ static inline void ixb_rx_advance(struct ixb_rxq *rxq, u32 descs)
 	rxq->armed -= descs;
 }
 
+/* Returns how many descriptors the next frame has, or 0 until all have been
+ * written back. A frame is left in the ring till then, so that a poll never
+ * ends with half of one. Without RSC its descriptors are consecutive.
+ */
+static __always_inline u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len)
+{
+	union ixgbe_adv_rx_desc *first = rxq->desc, *end = first + rxq->count;
+	union ixgbe_adv_rx_desc *desc = first + rxq->next;
+	u32 descs, armed = rxq->armed;
+
+	*len = 0;
+	for (descs = 1; descs <= armed; descs++) {
+		u32 status = ixb_rx_status(desc);
+
+		if (!(status & IXGBE_RXD_STAT_DD))
+			break;
+
+		/* Read nothing else of the write-back before its status. */
+		dma_rmb();
+
+		*len += ixb_rx_len(desc);
+		if (status & IXGBE_RXD_STAT_EOP) {
+			rxq->frame_desc = desc;
+			return descs;
+		}
+		if (unlikely(++desc == end))
+			desc = first;
+	}
+	return 0;
+}
+
 /* One descriptor always stays back, or a full ring would look empty. */
 static inline u32 ixb_rx_unarmed(const struct ixb_rxq *rxq)
 {
@@ -220,12 +251,51 @@ static inline void ixb_rx_release(struct ixb_rxq *rxq, struct bulk_buf *slot)
 	slot->dma = 0;
 }
 
+static inline struct skb_shared_info *ixb_frags_info(struct ixb_rxq *rxq)
+{
+	return xdp_get_shared_info_from_buff(&rxq->xdp);
+}
+
+/* Makes the @len bytes in @buf fragment @n of rxq->xdp, which has @sinfo. The
+ * frame takes the buffer over.
+ */
+static __always_inline void ixb_frags_set(struct ixb_rxq *rxq,
+					  struct skb_shared_info *sinfo, u32 n,
+					  const struct bulk_buf *buf, u32 len)
+{
+	struct page *page = virt_to_page(buf->va);
+
+	rxq->frags[n] = *buf;
+	skb_frag_fill_page_desc(&sinfo->frags[n], page, IXB_RX_HEADROOM, len);
+	if (unlikely(page_is_pfmemalloc(page)))
+		xdp_buff_set_frag_pfmemalloc(&rxq->xdp);
+}
+
+/* Says that rxq->xdp has @n fragments, of @len bytes in all. */
+static inline void ixb_frags_count(struct ixb_rxq *rxq,
+				   struct skb_shared_info *sinfo, u32 n,
+				   u32 len)
+{
+	rxq->nr_frags = n;
+	sinfo->nr_frags = n;
+	sinfo->xdp_frags_size = len;
+	xdp_buff_set_frags_flag(&rxq->xdp);
+}
+
+/* Ends rxq->xdp. Its fragments go back to the pool unless they were @taken. */
+static inline void ixb_frags_end(struct ixb_rxq *rxq, bool taken)
+{
+	if (!taken && rxq->nr_frags)
+		bulk_pool_put(rxq->pool, rxq->frags, rxq->nr_frags);
+
+	rxq->nr_frags = 0;
+	rxq->xdp.flags = 0;
+}
+
 /* frags.c */
-void ixb_frags_add(struct ixb_rxq *rxq, const struct bulk_buf *buf, u32 len);
 void ixb_frags_ref(struct ixb_rxq *rxq, int refs);
 u32 ixb_frags_run(struct ixb_rxq *rxq, struct bpf_prog *prog);
 bool ixb_frags_leave_arenas(struct ixb_rxq *rxq);
-void ixb_frags_end(struct ixb_rxq *rxq, bool taken);
 
 /* Runs @prog on rxq->xdp, which may have fragments. */
 static __always_inline u32 ixb_rx_run(struct ixb_rxq *rxq,
@@ -261,19 +331,31 @@ void ixb_forward_init(struct ixb_rxq *rxq);
 void ixb_rx_exception(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 act);
 struct ixb_egress *ixb_egress_open(struct ixb_rxq *rxq, struct net_device *dev,
 				   struct ixb_port *port);
-void ixb_egress_add(struct ixb_rxq *rxq, struct ixb_egress *egress,
-		    const struct bulk_buf *head);
+void ixb_egress_add_parts(struct ixb_rxq *rxq, struct ixb_egress *egress,
+			  const struct bulk_buf *head);
 void ixb_egress_close_all(struct ixb_rxq *rxq);
 void ixb_rx_tx(struct ixb_rxq *rxq, const struct bulk_buf *head);
 void ixb_rx_tx_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		    const struct xdp_buff *xdp);
 void ixb_rx_flush(struct ixb_rxq *rxq);
 
+/* As ixb_egress_add_parts(), and quick for a plain frame. */
+static inline void ixb_egress_add(struct ixb_rxq *rxq,
+				  struct ixb_egress *egress,
+				  const struct bulk_buf *head)
+{
+	u32 len = rxq->xdp.data_end - rxq->xdp.data;
+
+	if (unlikely(rxq->nr_frags || len < IXB_TX_MIN_LEN))
+		ixb_egress_add_parts(rxq, egress, head);
+	else
+		ixb_egress_push(egress, head, rxq->xdp.data, len);
+}
+
 /* hints.c */
 void ixb_hints_init(struct ixb_port *port);
 
 /* poll.c */
-u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len);
 void ixb_rx_read_stamp(struct ixb_rxq *rxq);
 bool ixb_rx_frame(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		  const struct bulk_buf *head);

@@ -2,9 +2,7 @@
 /* What of desc.h is not done for each frame of a router. */
 #include "tx/desc.h"
 
-/* For a burst that wraps or has frames of several segments. Only a frame's
- * first descriptor states its length.
- */
+/* For a burst that wraps or has frames of several segments. */
 u32 ixb_txq_write_any(struct ixb_txq *txq, const struct bulk_seg *seg, u32 n,
 		      bool whole)
 {
@@ -13,17 +11,49 @@ u32 ixb_txq_write_any(struct ixb_txq *txq, const struct bulk_seg *seg, u32 n,
 
 	for (; n; n--, seg++, i = bulk_ring_add(i, 1, txq->count)) {
 		u32 rest = whole ? 0 : seg->rest;
-		u32 cmd = IXB_TXD_DATA | (rest ? 0 : IXGBE_TXD_CMD_EOP);
-		u32 paylen = first ? seg->len + rest : 0;
 
-		txq->desc[i].read.buffer_addr = cpu_to_le64(seg->addr);
-		txq->desc[i].read.cmd_type_len = cpu_to_le32(cmd | seg->len);
-		txq->desc[i].read.olinfo_status =
-			cpu_to_le32(paylen << IXGBE_ADVTXD_PAYLEN_SHIFT);
+		ixb_txd_part(&txq->desc[i], seg->addr, seg->len, rest, first);
 		first = !rest;
 		bytes += seg->len;
 	}
 	return bytes;
+}
+
+/* As ixb_txq_put_mapped(), for frames of any number of parts. An empty @window
+ * stands for the buffers' own mappings. It takes only whole frames.
+ */
+u32 ixb_txq_put_chains(struct ixb_txq *txq, const struct bulk_part *parts,
+		       u32 n, struct bulk_window *window)
+{
+	struct bulk_buf *buf = bulk_tx_bufs(&txq->tx, txq->next);
+	union ixgbe_adv_tx_desc *desc = &txq->desc[txq->next];
+	const struct bulk_part *part, *first = parts;
+	u32 frames = 0, bytes = 0;
+
+	for (part = parts; part != parts + n; part++) {
+		u32 len = part->len, rest = part->rest;
+		dma_addr_t addr;
+
+		if (likely(bulk_window_has(window, part->data)) ||
+		    (window->size && bulk_arena_window(bulk_tx_dev(&txq->tx),
+						       part->data, window)))
+			addr = bulk_window_addr(window, part->data);
+		else if (!window->size)
+			addr = bulk_part_addr(part);
+		else
+			break;
+
+		*buf++ = part->buf;
+		ixb_txd_part(desc++, addr, len, rest, part == first);
+		if (!rest) {
+			bytes += first->len + first->rest;
+			frames++;
+			first = part + 1;
+		}
+	}
+
+	ixb_txq_advance(txq, first - parts, frames, bytes);
+	return first - parts;
 }
 
 /* Hands all that is written to the hardware. */

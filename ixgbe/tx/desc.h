@@ -10,6 +10,8 @@
 
 u32 ixb_txq_write_any(struct ixb_txq *txq, const struct bulk_seg *seg, u32 n,
 		      bool whole);
+u32 ixb_txq_put_chains(struct ixb_txq *txq, const struct bulk_part *parts,
+		       u32 n, struct bulk_window *window);
 
 /* Ends the open batch with RS. Its last descriptor ends a frame, and the tail
  * has not passed it.
@@ -64,6 +66,24 @@ static __always_inline void ixb_txd_whole(union ixgbe_adv_tx_desc *desc,
 
 	words[0] = cpu_to_le64(addr);
 	words[1] = cpu_to_le64(len * twice + IXB_TXD_DATA + IXGBE_TXD_CMD_EOP);
+}
+
+/* For @len bytes, after which the frame has @rest. Only its @first descriptor
+ * states its length (7.2.3.2.4).
+ */
+static inline void ixb_txd_part(union ixgbe_adv_tx_desc *desc, dma_addr_t addr,
+				u32 len, u32 rest, bool first)
+{
+	u64 word = len + IXB_TXD_DATA;
+	__le64 *words = (__le64 *)desc;
+
+	if (first)
+		word += (u64)(len + rest) << (32 + IXGBE_ADVTXD_PAYLEN_SHIFT);
+	if (!rest)
+		word += IXGBE_TXD_CMD_EOP;
+
+	words[0] = cpu_to_le64(addr);
+	words[1] = cpu_to_le64(word);
 }
 
 static inline dma_addr_t ixb_txd_addr(const union ixgbe_adv_tx_desc *desc)

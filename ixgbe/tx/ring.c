@@ -99,7 +99,7 @@ void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk)
 {
 	spin_lock_bh(&txq->lock);
 	txq->running = true;
-	ixb_txq_set_irq(txq, true);
+	ixb_txq_set_irq(txq, xsk);
 	txq->stall_deadline = 0;
 	txq->restarted = false;
 	WRITE_ONCE(txq->xsk, xsk);

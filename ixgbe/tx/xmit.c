@@ -53,7 +53,7 @@ static __always_inline u32 ixb_burst_of_parts(struct ixb_txq *txq,
 {
 	enum bulk_memory memory = bulk_tx_memory(&txq->tx, from->pool);
 	const struct bulk_dev *bdev = bulk_tx_dev(&txq->tx);
-	u32 flags = bulk_dev_flags(bdev), pos = txq->next, i;
+	u32 flags = bulk_dev_flags(bdev), pos = txq->next, fit, frames, i;
 	const struct bulk_part *parts = entries;
 	struct bulk_window window = {};
 	enum bulk_tier tier;
@@ -63,23 +63,26 @@ static __always_inline u32 ixb_burst_of_parts(struct ixb_txq *txq,
 		     !(flags & BULK_F_TX_BULK)))
 		return ixb_burst_of_any_parts(txq, from, parts, n, refusal);
 
-	n = min(n, txq->count - pos);
-	n = min(n, ixb_txq_room(txq, n));
-	if (unlikely(!n)) {
-		*refusal = BULK_TX_RING_FULL;
-		return 0;
-	}
+	fit = min(n, txq->count - pos);
+	fit = min(fit, ixb_txq_room(txq, fit));
+	frames = txq->open.frames;
 
-	if (!window.size) {
-		ixb_txq_put_mapped(txq, parts, n, NULL);
+	if (unlikely(from->extra || !fit)) {
+		i = ixb_txq_put_chains(txq, parts, fit, &window);
+		if (!i)
+			return ixb_burst_of_any_parts(txq, from, parts, n,
+						      refusal);
+	} else if (!window.size) {
+		i = ixb_txq_put_mapped(txq, parts, fit, NULL);
 	} else {
 		i = 0;
 		do {
-			i += ixb_txq_put_mapped(txq, parts + i, n - i, &window);
-		} while (i < n &&
+			i += ixb_txq_put_mapped(txq, parts + i, fit - i,
+						&window);
+		} while (i < fit &&
 			 bulk_arena_window(bdev, parts[i].data, &window));
-		n = i;
 	}
+	n = i;
 
 	if (unlikely(bulk_dev_need_sync(bdev)) && tier == BULK_TIER_RETAINED)
 		for (i = 0; i < n; i++)
@@ -88,7 +91,7 @@ static __always_inline u32 ixb_burst_of_parts(struct ixb_txq *txq,
 				     parts[i].len);
 
 	bulk_tx_add_bufs(&txq->tx, from, pos, n);
-	ixb_txq_count(txq, tier, n);
+	ixb_txq_count(txq, tier, txq->open.frames - frames);
 	return n;
 }
 

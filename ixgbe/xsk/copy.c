@@ -45,21 +45,24 @@ static bool ixb_copy_page(struct ixb_rxq *rxq, struct ixb_reader *at,
 static bool ixb_copy_frame(struct ixb_rxq *rxq, struct bulk_buf *head, u32 len)
 {
 	struct ixb_reader at = { rxq->next };
-	u32 n = min_t(u32, len, IXB_PAGE_ROOM);
+	u32 n = min_t(u32, len, IXB_PAGE_ROOM), done = 0;
+	struct skb_shared_info *sinfo;
 	struct bulk_buf frag;
 
 	if (!ixb_copy_page(rxq, &at, head, n))
 		return false;
 
 	ixb_rx_prepare(rxq, head, IXB_RX_HEADROOM, n);
-	for (len -= n; len; len -= n) {
-		n = min_t(u32, len, IXB_PAGE_ROOM);
+	sinfo = ixb_frags_info(rxq);
+	for (len -= n; done < len; done += n) {
+		n = min_t(u32, len - done, IXB_PAGE_ROOM);
 		if (!ixb_copy_page(rxq, &at, &frag, n)) {
 			ixb_frags_end(rxq, false);
 			ixb_rx_release(rxq, head);
 			return false;
 		}
-		ixb_frags_add(rxq, &frag, n);
+		ixb_frags_set(rxq, sinfo, rxq->nr_frags, &frag, n);
+		ixb_frags_count(rxq, sinfo, rxq->nr_frags + 1, done + n);
 	}
 	return true;
 }

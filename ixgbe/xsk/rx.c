@@ -2,17 +2,44 @@
 /* The Rx poll of a queue that receives into a zero-copy socket's memory. */
 #include "xsk/xsk.h"
 
+/* For any target but a socket, the frame is copied into a page. The core would
+ * leak that page if it then refused the frame.
+ */
+static noinline void ixb_xsk_redirect_copy(struct ixb_rxq *rxq,
+					   struct bpf_prog *prog,
+					   struct xdp_buff *xdp)
+{
+	struct xdp_frame *xdpf = xdp_convert_buff_to_frame(xdp);
+	int err = xdp_do_redirect_frame(rxq->info.dev, xdp, xdpf, prog);
+
+	ixb_rx_redirected(rxq, prog, err);
+	if (unlikely(!xdpf))
+		xsk_buff_free(xdp);
+	else if (unlikely(err))
+		xdp_return_frame(xdpf);
+}
+
+static bool ixb_is_for_socket(const struct bpf_redirect_info *ri, u32 act)
+{
+	return likely(act == XDP_REDIRECT) &&
+	       likely(ri->map_type == BPF_MAP_TYPE_XSKMAP);
+}
+
 /* Consumes @xdp. Returns -ENOBUFS if the socket's Rx ring is full. */
 static __always_inline int ixb_xsk_verdict(struct ixb_rxq *rxq,
 					   struct bpf_prog *prog,
-					   struct xdp_buff *xdp, u32 act)
+					   struct xdp_buff *xdp, u32 act,
+					   bool for_socket)
 {
 	int err = 0;
 
-	if (likely(act == XDP_REDIRECT)) {
+	if (likely(for_socket)) {
 		err = ixb_rx_redirect(rxq, prog, xdp);
 		if (likely(!err))
 			return 0;
+	} else if (act == XDP_REDIRECT) {
+		ixb_xsk_redirect_copy(rxq, prog, xdp);
+		return 0;
 	} else if (act == XDP_DROP) {
 		ixb_rx_count(rxq, IXB_RX_XDP_DROP);
 	} else if (act == XDP_TX) {
@@ -30,14 +57,15 @@ static __always_inline int ixb_xsk_verdict(struct ixb_rxq *rxq,
 }
 
 /* Takes up to @budget plain frames from a ring of chunks, and returns how many.
- * It ends early with *@err set, after a frame that found the socket full.
+ * It ends early with *@err set, after a frame that found the socket full. The
+ * device needs no syncs.
  */
 static u32 ixb_xsk_burst(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 budget,
 			 int *err)
 {
 	union ixgbe_adv_rx_desc *desc = &rxq->desc[rxq->next];
 	union ixgbe_adv_rx_desc *end = desc + ixb_rx_burst_max(rxq, budget);
-	bool sync = bulk_dev_need_sync(&rxq->port->bdev);
+	const struct bpf_redirect_info *ri = compat_redirect_info();
 	struct xdp_buff **buf = &rxq->xsk_bufs[rxq->next];
 	u32 frames;
 
@@ -52,10 +80,9 @@ static u32 ixb_xsk_burst(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 budget,
 		rxq->frame_desc = desc++;
 		rxq->bytes += len;
 		xsk_buff_set_size(xdp, len);
-		if (unlikely(sync))
-			compat_xsk_sync_for_cpu(xdp, rxq->xsk);
 		act = bpf_prog_run_xdp(prog, xdp);
-		if (unlikely(ixb_xsk_verdict(rxq, prog, xdp, act) ==
+		if (unlikely(ixb_xsk_verdict(rxq, prog, xdp, act,
+					     ixb_is_for_socket(ri, act)) ==
 			     -ENOBUFS)) {
 			*err = -ENOBUFS;
 			break;
@@ -99,11 +126,10 @@ static int ixb_xsk_frame(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 len)
 	ixb_rx_advance(rxq, 1);
 	xdp->data_end = xdp->data + len;
 	act = ixb_xsk_act(prog, xdp);
-	to_socket = act == XDP_REDIRECT &&
-		    compat_redirect_info()->map_type == BPF_MAP_TYPE_XSKMAP;
+	to_socket = ixb_is_for_socket(compat_redirect_info(), act);
 
 	/* Nothing else shows that a full socket is being read again. */
-	err = ixb_xsk_verdict(rxq, prog, xdp, act);
+	err = ixb_xsk_verdict(rxq, prog, xdp, act, to_socket);
 	if (to_socket && !err)
 		rxq->wait.room = 0;
 
@@ -151,13 +177,14 @@ int ixb_xsk_rx_poll(struct ixb_rxq *rxq, int budget)
 {
 	struct bpf_prog *prog = READ_ONCE(rxq->ring->xdp_prog);
 	bool wakes_us = xsk_uses_need_wakeup(rxq->xsk);
+	bool bursts = prog && !bulk_dev_need_sync(&rxq->port->bdev);
 	bool blocked = false;
 	u32 n, done = 0;
 
 	while (done < budget && !blocked && ixb_rx_ready(rxq)) {
 		int err = 0;
 
-		n = likely(prog && !rxq->xsk_pages && !rxq->wait.room) ?
+		n = likely(bursts && !rxq->xsk_pages && !rxq->wait.room) ?
 		    ixb_xsk_burst(rxq, prog, budget - done, &err) : 0;
 		n = n ?: ixb_xsk_one(rxq, prog, &err);
 		if (unlikely(!n))

@@ -46,7 +46,9 @@ static void ixb_xsk_read_metadata(struct xsk_buff_pool *xsk,
 {
 	const struct xsk_tx_metadata *meta;
 
-	if (!xsk->tx_metadata_len || !(desc->options & XDP_TX_METADATA))
+	if (!(desc->options & XDP_TX_METADATA) ||
+	    xsk->tx_metadata_len < offsetofend(struct xsk_tx_metadata,
+					       request.csum_offset))
 		return;
 
 	meta = xsk_buff_raw_get_data(xsk, desc->addr) - xsk->tx_metadata_len;
@@ -189,25 +191,27 @@ static __cold void ixb_txq_skip_burst(struct ixb_txq *txq)
 }
 
 /* Queues the first of the @n at @desc, as far as each is a whole frame without
- * metadata and the ring does not wrap. Returns how many those are.
+ * metadata and the ring does not wrap. Returns how many those are. The device
+ * needs no syncs.
  */
 static u32 ixb_txq_put_plain(struct ixb_txq *txq, const struct xdp_desc *desc,
 			     u32 n)
 {
-	const struct xdp_desc *end = desc + min(n, txq->count - txq->next);
 	union ixgbe_adv_tx_desc *first = &txq->desc[txq->next], *txd = first;
-	bool sync = bulk_dev_need_sync(bulk_tx_dev(&txq->tx));
-	struct xsk_buff_pool *xsk = txq->xsk;
+	const struct xsk_buff_pool *xsk = txq->xsk;
+	const struct xdp_desc *end;
 	u32 bytes = 0;
 
-	for (; desc != end && !desc->options && desc->len >= IXB_TX_MIN_LEN;
-	     desc++) {
-		dma_addr_t addr = xsk_buff_raw_get_dma(xsk, desc->addr);
+	n = min(n, txq->count - txq->next);
+	end = desc + min(n, ixb_txq_room(txq, 1));
+	for (; desc != end; desc++) {
+		u32 len = desc->len;
 
-		if (unlikely(sync))
-			xsk_buff_raw_dma_sync_for_device(xsk, addr, desc->len);
-		bytes += desc->len;
-		ixb_txd_whole(txd++, addr, desc->len);
+		if (unlikely(desc->options || len < IXB_TX_MIN_LEN))
+			break;
+
+		ixb_txd_whole(txd++, compat_xsk_dma(xsk, desc->addr), len);
+		bytes += len;
 	}
 
 	n = txd - first;
@@ -225,6 +229,8 @@ static noinline u32 ixb_txq_put_any(struct ixb_txq *txq,
 	for (i = 0; i < n; i++) {
 		len += desc[i].len;
 		if (compat_xsk_ends_frame(&desc[i])) {
+			/* It may need a context descriptor too. */
+			ixb_txq_room(txq, i + 2);
 			ixb_txq_put_xsk(txq, desc, i + 1, len);
 			return i + 1;
 		}
@@ -232,22 +238,23 @@ static noinline u32 ixb_txq_put_any(struct ixb_txq *txq,
 	return n;
 }
 
-/* Returns how many of the socket's descriptors it has taken. */
-static u32 ixb_txq_put_burst(struct ixb_txq *txq)
+/* Takes up to @n of the socket's descriptors, and returns how many. */
+static u32 ixb_txq_put_burst(struct ixb_txq *txq, u32 n)
 {
-	u32 n = ixb_txq_room(txq, IXB_TX_RS_DISTANCE), used = txq->used, i = 0;
+	bool sync = bulk_dev_need_sync(bulk_tx_dev(&txq->tx));
 	const struct xdp_desc *desc;
-
-	/* Any frame may need a context descriptor. */
-	if (compat_xsk_has_tx_metadata(txq->xsk))
-		n /= 2;
+	u32 i = 0, used = txq->used;
 
 	desc = bulk_tx_take_xsk(&txq->tx, txq->xsk, &n);
+	if (!n)
+		return 0;
+
 	while (i < n)
-		i += ixb_txq_put_plain(txq, &desc[i], n - i) ?:
+		i += (sync ? 0 : ixb_txq_put_plain(txq, &desc[i], n - i)) ?:
 		     ixb_txq_put_any(txq, &desc[i], n - i);
 
-	if (unlikely(n && txq->used == used))
+	bulk_tx_add_xsk(&txq->tx, txq->xsk, n);
+	if (unlikely(txq->used == used || !txq->open.descs))
 		ixb_txq_skip_burst(txq);
 	return n;
 }
@@ -255,8 +262,7 @@ static u32 ixb_txq_put_burst(struct ixb_txq *txq)
 /* Returns false if the socket may have more that the ring could take. */
 bool ixb_txq_send_xsk(struct ixb_txq *txq)
 {
-	u32 budget = txq->ring->q_vector->tx.work_limit;
-	u32 n, taken = 0;
+	u32 asked, n;
 
 	lockdep_assert_held(&txq->lock);
 
@@ -267,17 +273,18 @@ bool ixb_txq_send_xsk(struct ixb_txq *txq)
 		xsk_set_tx_need_wakeup(txq->xsk);
 
 	/* The ring has room to remember one burst that took no descriptors. */
-	while (taken < budget && ixb_txq_can_send(txq) &&
-	       likely(!bulk_tx_pending(&txq->tx, txq->skipped))) {
-		n = ixb_txq_put_burst(txq);
-		if (!n)
-			break;
+	if (!ixb_txq_can_send(txq) ||
+	    unlikely(bulk_tx_pending(&txq->tx, txq->skipped)))
+		return true;
 
-		taken += n;
-	}
+	/* Any frame may need a context descriptor. */
+	asked = min(ixb_txq_free(txq) >> compat_xsk_has_tx_metadata(txq->xsk),
+		    BULK_XSK_DESCS);
+	n = ixb_txq_put_burst(txq, asked);
+	if (!n)
+		return true;
 
-	if (taken)
-		ixb_txq_flush(txq);
-
-	return taken < budget;
+	ixb_txq_flush(txq);
+	/* The socket gives only whole frames. */
+	return n + IXB_XSK_SEGS <= asked;
 }
