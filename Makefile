@@ -50,7 +50,7 @@ help: ## list the targets
 	@echo 'Targets:'
 	@sed -n 's/^\([a-z][a-z0-9-]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | \
 		while read -r name text; do \
-			printf '  %-14s %s\n' "$$name" "$$text"; \
+			printf '  %-15s %s\n' "$$name" "$$text"; \
 		done
 	@echo
 	@echo 'Variables of the build (Documentation/dev/building.md):'
