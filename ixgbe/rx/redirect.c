@@ -127,7 +127,7 @@ static noinline struct ixb_egress *ixb_route_bond(struct ixb_rxq *rxq,
 	member = bond->netdev_ops->ndo_xdp_get_xmit_slave(bond, &rxq->xdp);
 	rcu_read_unlock();
 
-	/* Any other device has joined during this poll, and waits for the next. */
+	/* Any other device has joined in this poll, and waits for the next. */
 	if (likely(member) && member->netdev_ops == rxq->info.dev->netdev_ops &&
 	    ixb_enabled(ixb_port(member)->adapter))
 		port = ixb_port(member);
@@ -154,8 +154,10 @@ static noinline bool ixb_redirect_to_ours(struct ixb_rxq *rxq,
 
 	/* The core has the error for these. */
 	if (unlikely(xdp_get_buff_len(&rxq->xdp) > route->max_len ||
-		     (rxq->nr_frags && !compat_xdp_is_target(route->dev, true))))
-		return ixb_redirect_by_core(rxq, prog, head, IXB_RX_CORE_TARGET);
+		     (rxq->nr_frags &&
+		      !compat_xdp_is_target(route->dev, true))))
+		return ixb_redirect_by_core(rxq, prog, head,
+					    IXB_RX_CORE_TARGET);
 
 	if (unlikely(ixb_trace_redirects()))
 		ixb_trace_redirect(rxq->info.dev, prog, ri,
@@ -187,6 +189,36 @@ bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return ixb_redirect_to_ours(rxq, prog, head, route);
 }
 
+static struct ixb_egress *ixb_broadcast_egress(struct ixb_rxq *rxq,
+					       const struct ixb_route *route)
+{
+	struct ixb_egress *egress;
+
+	egress = netif_is_bond_master(route->dev) ?
+		 ixb_route_bond(rxq, route) :
+		 ixb_egress_open(rxq, route->dev, route->port);
+	egress->copies++;
+	return egress;
+}
+
+/* A frame of several buffers has at most one target. */
+static bool ixb_broadcast_parts(struct ixb_rxq *rxq,
+				const struct bulk_buf *head)
+{
+	const struct ixb_broadcast *all = &rxq->fwd.broadcast;
+	struct ixb_egress *egress;
+
+	if (!all->targets)
+		return false;
+
+	egress = ixb_broadcast_egress(rxq, all->target);
+	if (unlikely(!egress->port))
+		return false;
+
+	ixb_egress_add(rxq, egress, head);
+	return true;
+}
+
 /* Every target's ring sends the same buffer, and the last one returns it. */
 static bool ixb_broadcast_in_bulk(struct ixb_rxq *rxq,
 				  const struct bulk_buf *head)
@@ -197,9 +229,12 @@ static bool ixb_broadcast_in_bulk(struct ixb_rxq *rxq,
 	atomic_t *senders = bulk_buf_senders(head);
 	u32 unused = all->targets + 1;
 	struct ixb_egress *egress;
+	struct bulk_part *part;
 
 	ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT);
 	ixb_rx_count(rxq, IXB_RX_REDIRECT_BULK);
+	if (unlikely(rxq->nr_frags))
+		return ixb_broadcast_parts(rxq, head);
 
 	/* A batch may be sent in the loop, so one more keeps the buffer. */
 	atomic_set(senders, unused);
@@ -207,16 +242,14 @@ static bool ixb_broadcast_in_bulk(struct ixb_rxq *rxq,
 		if (unlikely(len > route->max_len))
 			continue;
 
-		egress = netif_is_bond_master(route->dev) ?
-			 ixb_route_bond(rxq, route) :
-			 ixb_egress_open(rxq, route->dev, route->port);
-		egress->copies++;
+		egress = ixb_broadcast_egress(rxq, route);
 		if (unlikely(!egress->port))
 			continue;
 
 		egress->from.shared = true;
 		egress->from.odd |= len < IXB_TX_MIN_LEN;
-		ixb_egress_push(egress, head, rxq->xdp.data, len)->shared = true;
+		part = ixb_egress_push(egress, head, rxq->xdp.data, len);
+		part->shared = true;
 		unused--;
 	}
 
@@ -235,11 +268,17 @@ static noinline bool ixb_broadcast(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	if (unlikely(!map))
 		return ixb_redirect_away(rxq, prog, head);
 
-	if (all->map != map || all->flags != ri->flags)
+	if (all->map != map || all->flags != ri->flags || rxq->nr_frags)
 		ixb_broadcast_open(rxq, map, ri->flags);
 
+	/* The core cannot copy fragments, and some kernels do not notice. */
+	if (unlikely(rxq->nr_frags) && all->targets > 1) {
+		WRITE_ONCE(ri->map, NULL);
+		return ixb_redirect_fails(rxq, prog, -EOPNOTSUPP);
+	}
+
 	way = all->way;
-	if (likely(way == IXB_RX_REDIRECT_BULK && !rxq->nr_frags)) {
+	if (likely(way == IXB_RX_REDIRECT_BULK)) {
 		if (unlikely(ixb_trace_redirects()))
 			ixb_trace_redirect(rxq->info.dev, prog, ri,
 					   ri->tgt_value, 0);
@@ -248,18 +287,15 @@ static noinline bool ixb_broadcast(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		return ixb_broadcast_in_bulk(rxq, head);
 	}
 
-	/* The core cannot copy fragments, and some kernels do not notice. */
-	if (rxq->nr_frags && all->targets > 1) {
-		WRITE_ONCE(ri->map, NULL);
-		return ixb_redirect_fails(rxq, prog, -EOPNOTSUPP);
-	}
+	if (rxq->nr_frags &&
+	    (!all->targets || all->target->way != IXB_RX_CORE_TARGET))
+		return ixb_redirect_by_core(rxq, prog, head, way);
 
 	ixb_redirect_keep_order(rxq);
 	if (!ixb_redirect_away(rxq, prog, head))
 		return false;
 
-	ixb_redirect_explain(rxq, way == IXB_RX_REDIRECT_BULK ?
-				  IXB_RX_CORE_BROADCAST : way);
+	ixb_redirect_explain(rxq, way);
 	return true;
 }
 

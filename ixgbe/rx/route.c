@@ -13,10 +13,16 @@ static enum ixb_rx_stat ixb_queue_way(const struct ixb_rxq *rxq)
 		return IXB_RX_CORE_FLAG;
 	if (!ixb_trace_works())
 		return IXB_RX_CORE_KERNEL;
-	if (rxq->xsk)
-		return IXB_RX_CORE_MEMORY;
 
-	return rxq->fwd.core_only ? IXB_RX_CORE_ORDER : IXB_RX_REDIRECT_BULK;
+	return rxq->xsk ? IXB_RX_CORE_MEMORY : IXB_RX_REDIRECT_BULK;
+}
+
+/* Order is the reason only for a target that has no reason of its own. */
+static enum ixb_rx_stat ixb_way_in_order(const struct ixb_rxq *rxq,
+					 enum ixb_rx_stat way)
+{
+	return way == IXB_RX_REDIRECT_BULK && rxq->fwd.core_only ?
+	       IXB_RX_CORE_ORDER : way;
 }
 
 /* Returns the way to @dev if it is a port of ours, or else the reason. */
@@ -68,7 +74,8 @@ static void ixb_route_find(const struct ixb_rxq *rxq, struct ixb_route *route,
 {
 	*route = (struct ixb_route){ .dev = dev };
 
-	if (netif_is_bond_master(dev) && dev->netdev_ops->ndo_xdp_get_xmit_slave)
+	if (netif_is_bond_master(dev) &&
+	    dev->netdev_ops->ndo_xdp_get_xmit_slave)
 		route->way = ixb_bond_way(rxq, route);
 	else
 		route->way = ixb_port_way(rxq, dev);
@@ -102,7 +109,8 @@ struct ixb_route *ixb_route_open(struct ixb_rxq *rxq,
 	if (ixb_redirect_is_devmap(ri)) {
 		entry = ri->tgt_value;
 		dev = compat_devmap_dev(entry);
-	} else if (ri->map_type == BPF_MAP_TYPE_UNSPEC && ri->map_id == INT_MAX) {
+	} else if (ri->map_type == BPF_MAP_TYPE_UNSPEC &&
+		   ri->map_id == INT_MAX) {
 		dev = dev_get_by_index_rcu(dev_net(rxq->info.dev),
 					   ri->tgt_index);
 	}
@@ -110,6 +118,7 @@ struct ixb_route *ixb_route_open(struct ixb_rxq *rxq,
 		return NULL;
 
 	ixb_route_find(rxq, &route, dev, entry, ri->tgt_index);
+	route.way = ixb_way_in_order(rxq, route.way);
 	route.key = ixb_redirect_key(ri);
 	if (route.way == IXB_RX_REDIRECT_BULK && !netif_is_bond_master(dev)) {
 		route.egress = ixb_egress_open(rxq, dev, route.port);
@@ -142,6 +151,18 @@ static int ixb_broadcast_excludes(struct net_device *ingress,
 	return uppers > MAX_NEST_DEV ? -1 : excluded;
 }
 
+/* Would the core count @dev among a broadcast's targets? For a frame of one
+ * buffer the answer must hold for the whole poll, so its length is left out.
+ */
+static bool ixb_broadcast_reaches(struct ixb_rxq *rxq,
+				  const struct net_device *dev)
+{
+	u32 len = rxq->nr_frags ? xdp_get_buff_len(&rxq->xdp) : 0;
+
+	return compat_xdp_is_target(dev, rxq->nr_frags) &&
+	       !xdp_ok_fwd_dev(dev, len);
+}
+
 /* Adds the entry that has @key and @val. Returns the way that it allows. */
 static enum ixb_rx_stat ixb_broadcast_add(struct ixb_rxq *rxq, u32 key,
 					  const struct bpf_devmap_val *val)
@@ -157,15 +178,14 @@ static enum ixb_rx_stat ixb_broadcast_add(struct ixb_rxq *rxq, u32 key,
 	if (entry && (all->flags & BPF_F_EXCLUDE_INGRESS))
 		excluded = ixb_broadcast_excludes(rxq->info.dev, dev);
 	if (entry && excluded >= 0 &&
-	    (excluded || !compat_xdp_is_target(dev, false) ||
-	     xdp_ok_fwd_dev(dev, 0)))
+	    (excluded || !ixb_broadcast_reaches(rxq, dev)))
 		return IXB_RX_REDIRECT_BULK;
 
 	if (all->targets == ARRAY_SIZE(all->target))
 		return IXB_RX_CORE_BROADCAST;
 
 	route = &all->target[all->targets++];
-	route->dev = NULL;
+	*route = (struct ixb_route){ .way = IXB_RX_CORE_TARGET };
 	if (!entry || excluded < 0)
 		return IXB_RX_CORE_KERNEL;
 
@@ -174,7 +194,7 @@ static enum ixb_rx_stat ixb_broadcast_add(struct ixb_rxq *rxq, u32 key,
 		if (other->dev == dev)
 			return IXB_RX_CORE_BROADCAST;
 
-	/* Only the core can give a program the copy, and the room, that it does. */
+	/* An egress program needs a copy of its own, which the core makes. */
 	ixb_route_find(rxq, route, dev, entry, key);
 	if (route->way == IXB_RX_REDIRECT_BULK && route->prog)
 		return IXB_RX_CORE_BROADCAST;
@@ -182,7 +202,9 @@ static enum ixb_rx_stat ixb_broadcast_add(struct ixb_rxq *rxq, u32 key,
 	return route->way;
 }
 
-/* Makes rxq->fwd.broadcast that of @map and @flags. */
+/* Makes rxq->fwd.broadcast that of @map and @flags. If rxq->xdp has fragments,
+ * the result is for that frame alone.
+ */
 void ixb_broadcast_open(struct ixb_rxq *rxq, struct bpf_map *map, u32 flags)
 {
 	struct ixb_broadcast *all = &rxq->fwd.broadcast;
@@ -190,7 +212,7 @@ void ixb_broadcast_open(struct ixb_rxq *rxq, struct bpf_map *map, u32 flags)
 	const struct bpf_devmap_val *val;
 	enum ixb_rx_stat way;
 
-	all->map = map;
+	all->map = rxq->nr_frags ? NULL : map;
 	all->flags = flags;
 	all->targets = 0;
 	all->way = ixb_queue_way(rxq);
@@ -200,7 +222,7 @@ void ixb_broadcast_open(struct ixb_rxq *rxq, struct bpf_map *map, u32 flags)
 		val = map->ops->map_lookup_elem(map, &key);
 		way = val ? ixb_broadcast_add(rxq, key, val) : all->way;
 
-		/* The walk of a hash starts again whenever its key is deleted. */
+		/* A hash's walk starts again whenever its key is deleted. */
 		if (!left--)
 			way = IXB_RX_CORE_BROADCAST;
 		if (all->way == IXB_RX_REDIRECT_BULK)
@@ -210,4 +232,6 @@ void ixb_broadcast_open(struct ixb_rxq *rxq, struct bpf_map *map, u32 flags)
 			break;
 	}
 	rcu_read_unlock();
+
+	all->way = ixb_way_in_order(rxq, all->way);
 }
