@@ -65,6 +65,7 @@ class Case:
     drivers: tuple[str, ...] = ("stock", "bulk")
     cpus: int = 1
     cards: int = 1
+    kernels: tuple[str, ...] = ()  # the only ones that it runs on, if any
 
 
 def _long(path: str, length: int = 60) -> Settings:
@@ -195,6 +196,15 @@ DETOURS = tuple(
             Settings("foreign", 4096, 1024, batch=1),
         ),
         Case("xsk-echo", "AF_XDP echo, busy polling", Settings("xsk-echo", 16384)),
+    )
+)
+# Debian's xdp-tools need a tracepoint that 7.3 no longer has.
+XDP_TOOLS = tuple(
+    _both_sizes(Case(path, f"`{command}`", Settings(path), kernels=("6.12",)))
+    for path, command in (
+        ("xdp-bench-map", "xdp-bench redirect-map"),
+        ("xdp-bench-multi", "xdp-bench redirect-multi"),
+        ("xdp-forward", "xdp-forward"),
     )
 )
 # Stock refuses a program at this MTU.
@@ -348,6 +358,7 @@ ALL = {
         HELD,
         *DETOURS,
         [JUMBO],
+        *XDP_TOOLS,
         OTHER_PATHS,
         LIGHT_LOAD,
         LONE_TX,

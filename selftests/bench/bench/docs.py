@@ -178,6 +178,7 @@ SLOTS: dict[str, Callable[[Results], Table | str]] = {
     "peers": _peers,
     "mixed": lambda r: _by_size(r, cases.MIXED_TRAFFIC, [_LAZY, _IOTLB]),
     "detours": lambda r: _by_size(r, cases.DETOURS, _instructions(*BOTH)),
+    "xdp-tools": lambda r: _by_size(r, cases.XDP_TOOLS, _instructions(*BOTH)),
     "two-cards": lambda r: _compare(
         r, cases.TWO_CARDS + cases.SHARING_CARDS, [_LAZY, _IOTLB]
     ),

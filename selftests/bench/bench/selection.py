@@ -74,6 +74,7 @@ def select(
         Run(kernel, dma, case.name, driver)
         for kernel in series or [kernels.DEFAULT]
         for case in cases.ALL.values()
+        if not case.kernels or kernel in case.kernels
         for dma in (modes if modes and patterns else case.dma)
         for driver in _drivers(case, dma)
     )

@@ -52,6 +52,13 @@ void target_jumbo(const struct settings *s);
 void target_filtered(const struct settings *s);
 void target_both_ports(const struct settings *s);
 void target_bond(const struct settings *s);
+void target_next_hop(const struct settings *s);		/* stack.c */
+void target_xdp_bench_map(const struct settings *s);	/* xdp_tools.c */
+void target_xdp_bench_multi(const struct settings *s);
+void target_xdp_forward(const struct settings *s);
+
+/* child.c: run @command until the case ends, and wait until it says @ready */
+void child_start(const char *command, const char *ready, int stop_signal);
 
 /* window.c */
 void symbols_save(const char *path);

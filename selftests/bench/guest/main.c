@@ -51,7 +51,10 @@ static const struct path {
 	{ "xsk-echo", "to_socket", path_xsk_echo },
 	{ "pass-receive", "pass", path_receive },
 	{ "receive", NULL, path_receive },
-	{ "forward", NULL, path_forward },
+	{ "forward", NULL, path_forward, target_next_hop },
+	{ "xdp-bench-map", NULL, path_redirect, target_xdp_bench_map },
+	{ "xdp-bench-multi", NULL, path_redirect, target_xdp_bench_multi },
+	{ "xdp-forward", NULL, path_redirect, target_xdp_forward },
 	{ "tcp", NULL, path_tcp },
 	{ "walk", NULL, path_walk },
 };

@@ -134,14 +134,17 @@ static void add_next_hop(void)
 	must(ioctl(udp_socket(), SIOCSARP, &entry), "add a neighbour");
 }
 
-void path_forward(const struct settings *s)
+void target_next_hop(const struct settings *s)
 {
-	struct model_source source = source_for(s);
-
 	port_add_address(&ports[IN], IN_ADDRESS);
 	port_add_address(&ports[OUT], OUT_ADDRESS);
 	file_override(1, "/proc/sys/net/ipv4/ip_forward");
 	add_next_hop();
+}
+
+void path_forward(const struct settings *s)
+{
+	struct model_source source = source_for(s);
 
 	counting_start(s);
 	source_run(&source);

@@ -4,7 +4,6 @@
  * both ports to UIO or VFIO.
  */
 #include <signal.h>
-#include <sys/wait.h>
 
 #include "bench.h"
 
@@ -35,47 +34,16 @@ static const struct forwarding *find_forwarding(const char *path)
 	fail("testpmd has nothing like the path \"%s\"", path);
 }
 
-static void stop(void *pid)
-{
-	kill((long)pid, SIGKILL);
-	waitpid((long)pid, NULL, 0);
-}
-
-static FILE *start(const struct settings *s, const struct forwarding *f)
+static void start(const struct settings *s, const struct forwarding *f)
 {
 	bool paired = f->egress == OUT;
-	int input[2], output[2];
 	char *line;
-	pid_t pid;
 
 	must(asprintf(&line, COMMAND, paired ? "-a $PEER_PCI" : "", f->mode,
 		      paired ? "paired" : "loop", s->ring, s->ring),
 	     "asprintf");
-	must(pipe(input), "pipe");
-	must(pipe(output), "pipe");
-	pid = must(fork(), "fork");
-	if (!pid) {
-		dup2(input[0], STDIN_FILENO);
-		dup2(output[1], STDOUT_FILENO);
-		execl("/bin/sh", "sh", "-c", line, NULL);
-		_exit(127);
-	}
-	defer(stop, (void *)(long)pid);
-	free(line);
-	close(output[1]);
-	return fdopen(output[0], "r");
-}
-
-static void wait_until_forwarding(FILE *output)
-{
-	char line[256];
-
-	while (fgets(line, sizeof(line), output)) {
-		if (strstr(line, READY))
-			return;
-		context("its last line: %s", line);
-	}
-	fail("testpmd ended before it forwarded");
+	defer(free, line);
+	child_start(line, READY, SIGKILL);
 }
 
 /*
@@ -98,7 +66,7 @@ void path_testpmd(const struct settings *s)
 	const struct forwarding *f = find_forwarding(s->path);
 	struct model_source source = source_for(s);
 
-	wait_until_forwarding(start(s, f));
+	start(s, f);
 	counting_start(s);
 	run(&source, f->egress);
 	source_window_report();

@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Run xdp-bench and xdp-trafficgen. They give no verdicts, so the NIC model
-# supplies their frames and checks those that they send.
+# Run xdp-bench, xdp-monitor and xdp-trafficgen. They give no verdicts, so the
+# NIC model supplies their frames and checks those that they send.
 # shellcheck source=selftests/upstream/guest/lib.sh
 . "${0%/*}/lib.sh"
 
 FRAMES=2000
+LONG=300
 
 has_program() {
 	ip link show "$1" | grep -q prog/xdp
@@ -34,6 +35,71 @@ bench() {
 	grep -Eq "Packets received +: $FRAMES\b" /tmp/bench.log && return "$status"
 }
 
+# start_tool NAME ARGUMENTS...: until it has made its first report.
+start_tool() {
+	env --default-signal=INT "$@" --stats --interval 1 >"/tmp/$1.log" 2>&1 &
+	wait_for grep -q '/s' "/tmp/$1.log"
+}
+
+# offer COUNT LENGTH
+offer() {
+	nicctl 0 start count="$1" len="$2" burst=100 interval_us=1000 &&
+		nicctl 0 wait
+}
+
+# has_totals NAME LINE...: each a line of the tool's summary, as "what: number".
+has_totals() {
+	local log=/tmp/$1.log line
+	shift
+
+	cat "$log"
+	for line; do
+		grep -Eq "${line%%:*} +:${line#*:}\b" "$log" || return
+	done
+}
+
+# totals COMMAND ERRORS REDIRECTED: what xdp-bench and xdp-monitor must count,
+# when FRAMES are sent and LONG more are too long for the egress.
+totals() {
+	local status=0 sums=(
+		"Packets transmitted: $FRAMES"
+		"Errors recorded: $2"
+	)
+
+	into_sinks
+	start_tool xdp-monitor &&
+		start_tool xdp-bench "$1" "$NETIF" "$PEER" &&
+		wait_for has_carrier "$NETIF" && wait_for has_carrier "$PEER" &&
+		offer "$FRAMES" 60 && offer "$LONG" 1514 &&
+		wait_for counter_reached "$PEER" sink_good "$FRAMES" || status=1
+	sleep 3
+	jobs -p | xargs kill -INT
+	wait
+	has_totals xdp-monitor "${sums[@]}" "Packets redirected: $3" &&
+		has_totals xdp-bench "${sums[@]}" "Packets redirected: $3" \
+			"Packets received: $((FRAMES + LONG))" &&
+		return "$status"
+}
+
+# redirected WAY: the frames that have taken it.
+redirected() {
+	ethtool -S "$NETIF" | sed -n "s/^ *rx_redirect_$1: //p"
+}
+
+# The totals are those of stock, in bulk and through the core.
+totals_each_way() {
+	fresh_ports
+	ip link set "$PEER" mtu 1400
+	quiet_ports
+	totals "$@" || return
+	[ "$DRIVER" = bulk ] || return 0
+
+	[ "$(redirected bulk) $(redirected core)" = "$3 0" ] &&
+		ethtool --set-priv-flags "$NETIF" xdp-redirect-bulk off &&
+		totals "$@" &&
+		[ "$(redirected bulk) $(redirected core)" = "$3 $3" ]
+}
+
 trafficgen() {
 	fresh_ports
 	quiet_ports
@@ -50,5 +116,8 @@ check "xdp-bench redirect" bench "$PEER" redirect "$NETIF" "$PEER"
 check "xdp-bench redirect-map" bench "$PEER" redirect-map "$NETIF" "$PEER"
 check "xdp-bench redirect-multi" bench "$PEER" redirect-multi "$NETIF" "$PEER"
 check "xdp-bench redirect-cpu" bench - redirect-cpu -c 1 "$NETIF"
+# A failed redirect is also an exception. A broadcast skips the port instead.
+check "totals of redirect-map" totals_each_way redirect-map $((2 * LONG)) $FRAMES
+check "totals of redirect-multi" totals_each_way redirect-multi 0 $((FRAMES + LONG))
 check "xdp-trafficgen udp" trafficgen
 finish
