@@ -9,7 +9,7 @@
 
 #include "input.h"
 
-#define FENCE_LANE	0xff
+#define FENCE_LANE	(ASIDE_LANE + 1)
 #define ARRIVALS_MAX	((GROUP_KEYS + 1) * TURNS)
 #define SAME_COUNTERS	"@(rx_xdp_!(pass)|tx_xdp_@(packets|bytes|padded|" \
 			"ring_full|no_link|map_failed|bad_frame|purged))"
@@ -59,21 +59,12 @@ void stage_open(const struct stage *stage)
 
 void input_load(const struct input *input)
 {
-	unsigned int turns = TURNS, last = TURNS;
+	unsigned int turns = TURNS;
 
 	while (turns > 1 && !input->turn[turns - 1].way &&
 	       !input->turn[turns - 1].key)
 		turns--;
 	router_set_turns(input->turn, input->turns ?: turns);
-
-	/*
-	 * The kernel's bond flushes only the members that the last bulk of a
-	 * poll goes to. So each member gets one more frame, directly.
-	 */
-	for (enum device port = IN; port <= OUT; port++)
-		if (current->members & BIT(port))
-			router.steer->turn[--last] =
-				(struct turn){ BY_MEMBER, .key = port };
 
 	for (enum map map = 0; map < MAPS; map++)
 		for (__u32 key = 0; key < MAP_KEYS; key++)
@@ -154,7 +145,7 @@ static int print_frames(FILE *out, enum device sender)
 	for (arrival = arrivals; arrival != arrivals + count; arrival++) {
 		const struct label *label = &arrival->label;
 
-		sent += label->lane != XDP_PASS;
+		sent += label->lane != XDP_PASS && label->lane != ASIDE_LANE;
 		fprintf(out,
 			"device %u, lane %u: frame %u, filters %#x, %u bytes, CRC %x\n",
 			sender, label->lane, ntohl(label->number),
@@ -229,7 +220,6 @@ static void offer(const struct input *input, unsigned int frames)
 	};
 
 	router.steer->seen = 0;
-	memset(router.steer->filtered, 0, sizeof(router.steer->filtered));
 	model_start(model_of(&netif), &source);
 	WAIT_EQ(LIVE(router.steer->seen), frames);
 	router_wait_for_polls();
@@ -237,23 +227,40 @@ static void offer(const struct input *input, unsigned int frames)
 		 !model_of_counters(&peer).tx_waiting);
 }
 
+/* Offers @count frames that take @turns, and not the input's. */
+static void offer_aside(const struct turn *turns, unsigned int count)
+{
+	struct turn *first = router.steer->turn, saved[count];
+
+	memcpy(saved, first, sizeof(saved));
+	memcpy(first, turns, sizeof(saved));
+	offer(&(struct input){}, count);
+	memcpy(first, saved, sizeof(saved));
+}
+
+/*
+ * The core flushes a port only if the last bulk of a poll reaches it. A bond or
+ * an egress program can prevent that, and then frames wait for the next ones.
+ */
+static void flush_ports(void)
+{
+	offer_aside(TURN_LIST({ ASIDE, .key = IN }, { ASIDE, .key = OUT }), 2);
+}
+
 /* Each run must find a round-robin bond at the member that follows OUT. */
 static void rewind_bond(void)
 {
-	struct turn *turn = router.steer->turn, saved = *turn;
 	struct arrival arrivals[ARRIVALS_MAX];
 	struct marks before[OUT + 1];
 
 	mark(&before[IN], IN);
 	mark(&before[OUT], OUT);
-	*turn = (struct turn)TO_DEVICE(BOND);
 	for (int tries = 0; !receive_all(OUT, arrivals); tries++) {
 		CHECK_LE(tries, 1);
-		offer(&(struct input){}, 1);
+		offer_aside(TURN_LIST({ ASIDE, .key = BOND }), 1);
 	}
 	receive_all(IN, arrivals);
 	receive_all(VETH, arrivals);
-	*turn = saved;
 	wait_for_completions(IN, &before[IN]);
 	wait_for_completions(OUT, &before[OUT]);
 }
@@ -295,6 +302,7 @@ struct outcome input_run(const struct input *input, enum run run)
 				counters_read(router.device[device]);
 	}
 
+	memset(router.steer->filtered, 0, sizeof(router.steer->filtered));
 	if (run != BULK_UNTRACED)
 		tracing_start();
 	offer(input, TURNS);
@@ -304,6 +312,10 @@ struct outcome input_run(const struct input *input, enum run run)
 		fclose(out);
 	}
 
+	if (run != ON_STOCK)
+		check_ways(input, run, before[IN].counters);
+
+	flush_ports();
 	out = record_open(&outcome, FRAMES);
 	for (enum device device = IN; device <= VETH; device++)
 		outcome.sent[device] = print_frames(out, device);
@@ -320,7 +332,6 @@ struct outcome input_run(const struct input *input, enum run run)
 	if (run == ON_STOCK)
 		return outcome;
 
-	check_ways(input, run, before[IN].counters);
 	out = record_open(&outcome, COUNTERS);
 	for (enum device device = IN; device <= OUT; device++) {
 		print_counters(out, device, before[device].counters);

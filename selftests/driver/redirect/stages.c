@@ -5,8 +5,6 @@
 #define ALL		TURNS
 #define HALF		(TURNS / 2)
 #define THIRD		(TURNS / 3)
-/* Each port of a bond also gets one frame directly: see input_load(). */
-#define BONDED		(TURNS - 2)
 #define PORTS		(BIT(IN) | BIT(OUT))
 #define EXCLUDE		BPF_F_EXCLUDE_INGRESS
 #define INVALID		(XDP_REDIRECT + 1)
@@ -136,10 +134,10 @@ static const struct input jumbo_inputs[] = {
 #define TO_BOND(text, ...)						\
 	{ text, { TO_MAP(ARRAY, 0), TO_MAP(ARRAY, 0), TO_DEVICE(BOND) },\
 	  .entry[ARRAY][0] = { BOND }, __VA_ARGS__ }
-#define SPREAD(frames)							\
-	.sent = { [IN] = 1, [OUT] = (frames) + 1 }, .spread = true
+#define SPREAD(frames) \
+	.sent = { [IN] = 1, [OUT] = (frames) - 1 }, .spread = true
 #define BY_HASH(policy)							\
-	TO_BOND(policy, .prepare = hash_by, .arg = policy, SPREAD(BONDED), \
+	TO_BOND(policy, .prepare = hash_by, .arg = policy, SPREAD(ALL), \
 		.must = IN_BULK)
 #define TX_ON_MEMBER(...)						\
 	{ "XDP_TX", { VERDICT(XDP_TX) }, .must = IN_BULK, __VA_ARGS__ }
@@ -150,37 +148,37 @@ static const struct input round_robin_inputs[] = {
 	TX_ON_MEMBER(.sent = { [IN] = HALF, [OUT] = HALF }),
 	/* The bond is not asked about the frames that the program drops. */
 	{ "an egress program", { FILTERED(XDP_PASS), FILTERED(XDP_DROP) },
-	  .entry[ARRAY][0] = { BOND, 1 }, SPREAD(BONDED / 2), .must = IN_BULK },
+	  .entry[ARRAY][0] = { BOND, 1 }, SPREAD(HALF), .must = IN_BULK },
 	{}
 };
 
 static const struct input backup_inputs[] = {
 	TO_BOND("the ingress is active", .prepare = activate, .arg = "IN",
-		.sent = { [IN] = BONDED + 1, [OUT] = 1 }, .must = IN_BULK),
+		.sent[IN] = ALL, .must = IN_BULK),
 	TO_BOND("the other port is active", .prepare = activate, .arg = "OUT",
-		.sent = { [IN] = 1, [OUT] = BONDED + 1 }, .must = IN_BULK),
-	TX_ON_MEMBER(.sent = { [IN] = 1, [OUT] = BONDED + 1 }),
+		.sent[OUT] = ALL, .must = IN_BULK),
+	TX_ON_MEMBER(.sent[OUT] = ALL),
 	{ "a broadcast that leaves the ingress's bond out",
 	  { TO_ALL(GROUP, EXCLUDE), TO_ALL(GROUP, 0) },
 	  .entry[GROUP] = { { BOND } },
-	  .sent = { [IN] = 1, [OUT] = BONDED / 2 + 1 }, .must = IN_BULK },
+	  .sent[OUT] = HALF, .must = IN_BULK },
 	{}
 };
 
 static const struct input xor_inputs[] = {
 	BY_HASH("layer2"), BY_HASH("layer3+4"), BY_HASH("encap3+4"),
-	TX_ON_MEMBER(SPREAD(BONDED)),
+	TX_ON_MEMBER(SPREAD(ALL)),
 	{}
 };
 
 static const struct input lacp_inputs[] = {
 	BY_HASH("layer3+4"),
-	TX_ON_MEMBER(SPREAD(BONDED)),
+	TX_ON_MEMBER(SPREAD(ALL)),
 	{}
 };
 
 static const struct input mixed_inputs[] = {
-	TO_BOND("in turn", .must = IN_BULK | FOR_TARGET,
+	TO_BOND("in turn", .must = FOR_TARGET,
 		.sent = { [OUT] = HALF, [VETH] = HALF }),
 	{}
 };

@@ -7,8 +7,6 @@
 
 #include "steer.h"
 
-#define MEMBER_LANE	0x80
-
 char LICENSE[] SEC("license") = "GPL";
 
 struct steer steer;
@@ -107,7 +105,7 @@ static __always_inline int take_turn(struct xdp_md *ctx, int edits)
 		return XDP_DROP;
 
 	verdict = choose(turn);
-	label.lane = turn->way == BY_MEMBER ? MEMBER_LANE : verdict;
+	label.lane = turn->way == ASIDE ? ASIDE_LANE : verdict;
 	return put_label(ctx, &label) ? XDP_DROP : verdict;
 }
 

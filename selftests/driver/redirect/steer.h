@@ -27,7 +27,7 @@ enum map { ARRAY, HASH, GROUP, HASH_GROUP, MAPS };
 enum way {
 	BY_VERDICT,	/* @key, without a call that names a target */
 	BY_IFINDEX,	/* to the device @key */
-	BY_MEMBER,	/* the same, past the bond that it belongs to */
+	ASIDE,		/* the same, for a frame that is not under test */
 	BY_MAP,
 };
 
@@ -51,6 +51,8 @@ struct turn {
 };
 
 #define LABEL_MARK	0x1a
+/* Any other frame's lane is its verdict. */
+#define ASIDE_LANE	0x80
 
 /* Takes the place of the Ethernet header. A labelled frame always passes. */
 struct __attribute__((__packed__)) label {
