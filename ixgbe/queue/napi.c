@@ -15,7 +15,8 @@ int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
 	done = rxq->xsk ? ixb_xsk_rx_poll(rxq, budget) :
 			  ixb_rx_poll_pages(rxq, budget);
 
-	return trimmed ? done : budget;
+	/* Each poll loses a frame to a socket that is full. */
+	return trimmed || rxq->wait.room ? done : budget;
 }
 
 static noinline bool ixb_txq_poll(struct ixb_txq *txq)

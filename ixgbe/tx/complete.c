@@ -59,6 +59,8 @@ void ixb_txq_timer(struct timer_list *timer)
 			ixb_txq_set_irq(txq, false);
 		txq->foreign = false;
 
+		/* The core forgets to flush if its last bulk has no frame. */
+		ixb_txq_flush(txq);
 		ixb_txq_reclaim(txq);
 		if (txq->used)
 			mod_timer(timer, jiffies + IXB_TX_IDLE);

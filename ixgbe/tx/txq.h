@@ -53,7 +53,7 @@ struct ixb_rs_batch {
  * @running: frames are accepted
  * @irq: write-backs raise an interrupt
  * @foreign: memory whose owner waits for it has been queued since @timer ran
- * @timer: reclaims the driver's own buffers when no sender does
+ * @timer: flushes and reclaims when no sender does
  * @count: descriptors in the ring
  * @next: the descriptor to write next
  * @used: descriptors that have not been reclaimed
