@@ -181,7 +181,7 @@ static void tunable_threshold(long id)
 	struct counters *before;
 	struct path *path;
 
-	ENV(.flags_off = "dma-direct");
+	ENV(.flags_off = "dma-retain dma-direct");
 	path = path_open(rx ? PATH_PASS : PATH_OTHER_PORT);
 	for (unsigned int i = 0; i < ARRAY_SIZE(limits); i++) {
 		unsigned int len = limits[i] ?: FRAME_MIN;

@@ -47,15 +47,25 @@ static bool is_mapped(const struct path *path)
 	if (path->ingress != &netif)
 		return false;
 	/* The core gets what it redirects as ordinary pages. */
-	return arenas || path->kind == PATH_XDP_TX ||
-	       (path->kind == PATH_SAME_PORT &&
-		port_state(&netif).mtu != JUMBO_MTU);
+	return arenas || path->kind != PATH_CPUMAP_OWN;
+}
+
+static enum tier tier_of(const struct path *path, enum tier first,
+			 unsigned int len)
+{
+	enum tier tier = tier_expected(&netif, first, is_mapped(path), len);
+
+	/* Only a frame's first buffer stays in its arena on the way. */
+	if (tier == TIER_RETAINED && port_state(&netif).mtu == JUMBO_MTU &&
+	    (path->kind == PATH_CPUMAP_OWN || path->kind == PATH_CPUMAP_OTHER))
+		return TIER_SG;
+	return tier;
 }
 
 static void run_lengths(struct path *path, enum tier first, unsigned int min,
 			unsigned int max)
 {
-	enum tier tier = tier_expected(&netif, first, is_mapped(path), max);
+	enum tier tier = tier_of(path, first, max);
 	struct counters *before = counters_read(&netif);
 	struct stream *stream = path->stream;
 	__u64 frames = stream->sent, bytes = stream->sent_bytes;

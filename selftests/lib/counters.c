@@ -5,6 +5,10 @@
 #include <stdarg.h>
 
 #define NAME_MAX_LEN	64
+#define QUEUED		"tx_xdp_@(retained|direct|copy|sg|single)"
+#define ENDED		"tx_xdp_@(packets|purged)"
+/* An idle XDP ring counts its last frames from a timer, within this time. */
+#define RECLAIM_MS	20
 
 static void free_snapshot(void *arg)
 {
@@ -15,7 +19,7 @@ static void free_snapshot(void *arg)
 	free(snapshot);
 }
 
-struct counters *counters_read(const struct port *port)
+static struct counters *read_now(const struct port *port)
 {
 	struct counters *snapshot = calloc(1, sizeof(*snapshot));
 	unsigned int count;
@@ -71,9 +75,22 @@ __u64 counters_sum(const struct counters *snapshot, const char *glob)
 	return sum;
 }
 
+struct counters *counters_read(const struct port *port)
+{
+	struct counters *snapshot = read_now(port);
+
+	if (string_index(snapshot->names, "tx_xdp_packets") < 0 ||
+	    counters_sum(snapshot, QUEUED) == counters_sum(snapshot, ENDED))
+		return snapshot;
+
+	undo_now(snapshot);
+	sleep_ms(RECLAIM_MS);
+	return read_now(port);
+}
+
 long long sum_moved(const struct counters *before, const char *glob)
 {
-	struct counters *now = counters_read(before->port);
+	struct counters *now = read_now(before->port);
 	long long change = counters_sum(now, glob) - counters_sum(before, glob);
 
 	undo_now(now);
@@ -99,7 +116,7 @@ long long verdicts_moved(const struct counters *before)
 
 long long queued_moved(const struct counters *before)
 {
-	return sum_moved(before, "tx_xdp_@(retained|direct|copy|sg|single)");
+	return sum_moved(before, QUEUED);
 }
 
 long long refused_moved(const struct counters *before)
@@ -112,12 +129,12 @@ void wait_xdp_tx_idle(const struct counters *before)
 {
 	long long queued = queued_moved(before);
 
-	WAIT_EQ(sum_moved(before, "tx_xdp_@(packets|purged)"), queued);
+	WAIT_EQ(sum_moved(before, ENDED), queued);
 }
 
 void counters_show(const struct counters *before)
 {
-	struct counters *now = counters_read(before->port);
+	struct counters *now = read_now(before->port);
 
 	printf("# %s:", now->port->name);
 	for (unsigned int i = 0; i < now->names->len; i++) {
