@@ -67,7 +67,9 @@ void ixb_vector_remove(struct ixgbe_ring *ring,
 }
 
 /* An IVAR has the causes of two Rx and two Tx queues, a byte each. A cause that
- * is not marked valid raises no interrupt (7.3.4.2).
+ * is not marked valid raises no interrupt (7.3.4.2, 8.2.2.6.10). The datasheet
+ * sets no rule for a change while the queue runs, and does not say that a cause
+ * is kept meanwhile, so nothing may count on that.
  */
 static void ixb_vector_map(const struct ixgbe_ring *ring, bool tx, bool on)
 {

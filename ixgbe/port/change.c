@@ -141,7 +141,7 @@ int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu)
 {
 	struct ixb_change to = ixb_no_change(adapter);
 
-	/* Halves and chunks are safe only under a limit on the frame. */
+	/* Halves and chunks are safe only under a frame limit (8.2.2.16.6). */
 	if ((mtu > ETH_DATA_LEN) != (to.mtu > ETH_DATA_LEN) ||
 	    !bitmap_empty(adapter->af_xdp_zc_qps, to.channels))
 		to.rx_rings = ixb_first_rings(to.channels);

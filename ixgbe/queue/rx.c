@@ -159,9 +159,11 @@ static struct bulk_shape ixb_rx_shape(struct ixgbe_ring *ring)
 	    ring == port->stand_in)
 		return shape;
 
-	/* The hardware counts a buffer in whole KB, which is more than half a
-	 * page can take. The stock driver's limits on a frame's length protect
-	 * the rest, but rx-all lifts them. Each change of them brings us here.
+	/* The hardware counts a buffer in whole KB (8.2.2.9.5), more than half
+	 * a page can take. The stock driver's limits on a frame protect the
+	 * rest: the port's (8.2.2.16.6) and, after the 82599, the queue's
+	 * (7.1.4). rx-all lifts the port's (7.1.5.1). Each change of them
+	 * brings us here.
 	 */
 	if (ixgbe_rx_pg_size(ring) == PAGE_SIZE &&
 	    !(cfg.features & NETIF_F_RXALL) &&

@@ -2,7 +2,7 @@
 /* Stops and starts one hardware Rx queue while the port runs. */
 #include "queue/queue.h"
 
-/* No more frames fit even the 82599's packet buffer (3.7.4.3.3). */
+/* No more frames fit the 82599's packet buffer, as the stock driver has it. */
 #define IXB_FIFO_FRAMES		(SZ_512K / (ETH_ZLEN + ETH_FCS_LEN))
 
 /* Polls until @ring has no frames, or has passed on all that it and the packet
@@ -47,6 +47,7 @@ void ixb_rx_enable(struct ixgbe_ring *ring)
 	u32 reg = IXGBE_RXDCTL(ring->reg_idx);
 	u32 rxdctl = IXGBE_READ_REG(&adapter->hw, reg) & ~IXGBE_RXDCTL_VME;
 
+	/* Each queue strips tags or not by itself (7.1.5.1). */
 	IXGBE_WRITE_REG(&adapter->hw, reg,
 			rxdctl | (strip ? IXGBE_RXDCTL_VME : 0));
 	ixb_vector_map_rx(ring);

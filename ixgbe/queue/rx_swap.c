@@ -103,7 +103,7 @@ static void ixb_rx_step_down(struct ixb_port *port, struct ixgbe_ring *ring)
 	ixb_vector_resume(ring->q_vector);
 }
 
-/* Until the ring is shown, its frames wait for descriptors and do not drop. */
+/* Until the ring is shown, its frames wait and do not drop (8.2.2.9.5). */
 static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 {
 	struct ixgbe_ring *stand_in = port->stand_in;

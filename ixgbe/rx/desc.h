@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An Rx descriptor. */
+/* An Rx descriptor, as it is read (7.1.5.2.1) and written back (7.1.5.2.2). */
 #ifndef _IXB_RX_DESC_H_
 #define _IXB_RX_DESC_H_
 
@@ -9,7 +9,7 @@ static __always_inline void ixb_rxd_arm(union ixgbe_adv_rx_desc *desc,
 					dma_addr_t addr)
 {
 	desc->read.pkt_addr = cpu_to_le64(addr);
-	/* This is where DD is written back. */
+	/* DD is written back here. Without header split it is no address. */
 	desc->read.hdr_addr = 0;
 }
 
@@ -23,7 +23,10 @@ static inline u32 ixb_rx_len(const union ixgbe_adv_rx_desc *desc)
 	return le16_to_cpu(desc->wb.upper.length);
 }
 
-/* Is this the write-back of a good frame of one buffer, and nothing else? */
+/* Is this the write-back of a good frame of one buffer, and nothing else? Only
+ * DD and the length are valid without EOP (7.1.5.2.2). The error mask is the
+ * stock driver's, and holds RXE. A timestamp ends the frame (7.1.6.2).
+ */
 static inline bool ixb_rx_is_plain(u32 status)
 {
 	const u32 whole = IXGBE_RXD_STAT_DD | IXGBE_RXD_STAT_EOP;
@@ -32,7 +35,7 @@ static inline bool ixb_rx_is_plain(u32 status)
 			  IXGBE_RXD_STAT_TSIP)) == whole;
 }
 
-/* Leaves the checksum to the stack. A bad one is still counted. */
+/* Leaves the checksum to the stack. A bad one is still counted (7.1.6.3). */
 static inline void ixb_rxd_drop_csum(union ixgbe_adv_rx_desc *desc)
 {
 	desc->wb.lower.lo_dword.hs_rss.pkt_info &=

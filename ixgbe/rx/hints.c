@@ -37,7 +37,9 @@ static union ixgbe_adv_rx_desc *ixb_hint_desc(const struct xdp_md *ctx,
 static int ixb_hint_hash(const struct xdp_md *ctx, u32 *hash,
 			 enum xdp_rss_hash_type *type)
 {
-	/* The other codes mean no hash, or a Flow Director filter's ID. */
+	/* The other codes mean no hash, or a Flow Director filter's ID
+	 * (7.1.5.2.2). The _EX codes, reserved there, are the stock driver's.
+	 */
 	static const u16 types[IXGBE_RXDADV_RSSTYPE_MASK + 1] = {
 		[IXGBE_RXDADV_RSSTYPE_IPV4]	= XDP_RSS_TYPE_L3_IPV4,
 		[IXGBE_RXDADV_RSSTYPE_IPV4_TCP]	= XDP_RSS_TYPE_L4_IPV4_TCP,
@@ -67,6 +69,7 @@ static int ixb_hint_hash(const struct xdp_md *ctx, u32 *hash,
 	return 0;
 }
 
+/* With RXDCTL.VME, VP says that the tag is in the descriptor (7.1.5.1). */
 static int ixb_hint_vlan(const struct xdp_md *ctx, __be16 *proto, u16 *tci)
 {
 	union ixgbe_adv_rx_desc *desc;
@@ -80,6 +83,7 @@ static int ixb_hint_vlan(const struct xdp_md *ctx, __be16 *proto, u16 *tci)
 	return 0;
 }
 
+/* The byte order follows the stock driver; 7.1.6.2 has the high byte first. */
 static int ixb_hint_timestamp(const struct xdp_md *ctx, u64 *timestamp)
 {
 	const struct ixb_rxq *rxq = ixb_hint_rxq(ctx);

@@ -141,7 +141,8 @@ static inline void ixb_rx_advance(struct ixb_rxq *rxq, u32 descs)
 
 /* Returns how many descriptors the next frame has, or 0 until all have been
  * written back. A frame is left in the ring till then, so that a poll never
- * ends with half of one. Without RSC its descriptors are consecutive.
+ * ends with half of one. Without RSC its descriptors are consecutive
+ * (7.1.5.2.2).
  */
 static __always_inline u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len)
 {
@@ -170,13 +171,13 @@ static __always_inline u32 ixb_rx_find_end(struct ixb_rxq *rxq, u32 *len)
 	return 0;
 }
 
-/* One descriptor always stays back, or a full ring would look empty. */
+/* One descriptor always stays back, or a full ring looks empty (7.1.5.5). */
 static inline u32 ixb_rx_unarmed(const struct ixb_rxq *rxq)
 {
 	return rxq->count - 1 - rxq->armed;
 }
 
-/* The X550 can append a timestamp to the frame, which XDP must not see. */
+/* The X550 can append a timestamp (7.1.6.2), which XDP must not see. */
 static inline bool ixb_rx_has_stamp(const struct ixb_rxq *rxq, u32 status)
 {
 	return unlikely(status & IXGBE_RXD_STAT_TSIP) &&

@@ -2,7 +2,7 @@
 /* Makes skbs of received frames, and passes them to the stack. */
 #include "rx/rxq.h"
 
-/* Status that takes more than a hash and a good checksum to pass on. */
+/* Status that takes more than a hash and a good checksum (7.1.5.2.2). */
 #define IXB_RX_EXTRAS	(IXGBE_RXD_STAT_VP | IXGBE_RXD_STAT_TSIP | \
 			 IXGBE_RXDADV_STAT_TS | IXGBE_RXDADV_STAT_SECP | \
 			 IXGBE_RXDADV_ERR_IPE | IXGBE_RXDADV_ERR_TCPE)
@@ -50,7 +50,9 @@ static noinline void ixb_rx_deliver_any(struct ixb_rxq *rxq,
 	napi_gro_receive(rxq->napi, skb);
 }
 
-/* Most frames bring a hash, a good checksum and nothing else. */
+/* Most frames bring a hash, a good checksum (7.1.6.3) and nothing else. As in
+ * the stock driver, any RSS type but 0 counts as a hash.
+ */
 static __always_inline void ixb_rx_deliver(struct ixb_rxq *rxq,
 					   struct sk_buff *skb)
 {

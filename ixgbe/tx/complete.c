@@ -3,7 +3,8 @@
  *
  * Senders reclaim for themselves, and nobody waits for a buffer of the driver's
  * own. So a ring that carries only those raises no interrupt, and a timer takes
- * the last of them back. Any other memory turns the interrupt on again.
+ * the last of them back. Any other memory turns the interrupt on again,
+ * before the tail passes it. Write-backs need no interrupt (7.2.3.5.1).
  */
 #include "tx/txq.h"
 
@@ -31,7 +32,7 @@ struct ixgbe_queue_stats ixb_txq_reclaim(struct ixb_txq *txq)
 	if (!done)
 		return sent;
 
-	/* Reuse no buffer before the write-back has been seen. */
+	/* Reuse no buffer before the write-back has been seen (7.2.3.2.4). */
 	dma_rmb();
 
 	txq->rs_tail = i;

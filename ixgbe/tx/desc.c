@@ -56,7 +56,7 @@ u32 ixb_txq_put_chains(struct ixb_txq *txq, const struct bulk_part *parts,
 	return first - parts;
 }
 
-/* Hands all that is written to the hardware. */
+/* Hands all that is written to the hardware: only whole frames (7.2.3.4). */
 void ixb_txq_flush(struct ixb_txq *txq)
 {
 	lockdep_assert_held(&txq->lock);

@@ -73,7 +73,7 @@ static void ixb_tx_abandon(struct ixb_port *port, const unsigned long *rings)
 }
 
 /* All rings share one wait. Returns false, and leaves them stopped and whole,
- * unless the hardware lets go of each.
+ * unless the hardware lets go of each. SWFLSH follows the stock driver.
  */
 static bool ixb_tx_restart(struct ixb_port *port, const unsigned long *rings)
 {

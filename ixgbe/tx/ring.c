@@ -91,7 +91,7 @@ u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl)
 	/* A socket can go while the ring runs, so only txq->xsk may name it. */
 	ring->xsk_pool = NULL;
 
-	/* With any other threshold the hardware ignores RS. */
+	/* RS asks for a write-back only with a threshold of 0 (7.2.3.5.1). */
 	return txdctl & ~IXB_TXDCTL_WTHRESH;
 }
 

@@ -7,15 +7,18 @@
 
 #include "hw/port.h"
 
-/* The hardware takes no shorter frame. It takes 15.5 KB only in its basic mode,
- * which more than 63 Tx rings already leave (ixgbe_setup_mtqc()), and
+/* The hardware takes 17 bytes to 15.5 KB (7.2.3.2.4), but that much only in its
+ * basic mode, which more than 63 Tx rings already leave (ixgbe_setup_mtqc()).
  * ixgbe_set_rxpba_generic() keeps room for just 10 KB in the packet buffer.
  */
 #define IXB_TX_MIN_LEN		17
 #define IXB_TX_MAX_LEN		IXGBE_MAX_JUMBO_FRAME_SIZE
 
-/* The chip holds 40 descriptors of a queue, and can hang when none of them
- * asks for a write-back.
+/* The chip holds 40 descriptors of a queue (7.2.1.2), and can hang when none of
+ * them asks for a write-back. A frame may have 38 (7.2.1.1). Each has DTYP and
+ * DEXT; PAYLEN and IFCS count in a frame's first, EOP and RS go in its last,
+ * and DD covers all before it (7.2.3.2.4). The datasheet wants RS in each frame
+ * (7.2.3.2.2, 8.2.2.10.10); setting it less often follows DPDK's driver.
  */
 #define IXB_TX_RS_DISTANCE	32
 
@@ -117,7 +120,7 @@ static inline void ixb_txq_count(struct ixb_txq *txq, u32 stat, u64 n)
 	u64_stats_add(&bulk_tx_stats(&txq->tx)[stat], n);
 }
 
-/* One descriptor always stays back, or a full ring would look empty. */
+/* One descriptor always stays back, or a full ring looks empty (7.2.3.3). */
 static inline u32 ixb_txq_free(const struct ixb_txq *txq)
 {
 	return txq->count - 1 - txq->used;

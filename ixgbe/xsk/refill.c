@@ -2,7 +2,7 @@
 /* Gives buffers to a queue that receives into a zero-copy socket's memory.
  *
  * The queue carries the host's frames too, and unless full queues drop, a frame
- * that waits for it holds up the whole port (7.1.3.6.5). So it cannot stand
+ * that waits for it holds up the whole port (7.1.5.5.1). So it cannot stand
  * still for as long as the socket likes. A socket that gives no chunks is
  * waited for briefly, and the queue then receives into pages of its pool until
  * there are some again.

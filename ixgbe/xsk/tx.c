@@ -8,7 +8,7 @@
 #include "tx/desc.h"
 #include "xsk/xsk.h"
 
-/* The longest IP header that a context descriptor can state. */
+/* The longest IP header that a context descriptor can state (7.2.3.2.3). */
 #define IXB_IPLEN_MAX	511
 /* Stock's name for this type is shifted into place only in some kernels. */
 #define IXB_TXD_CONTEXT	FIELD_PREP(IXGBE_ADVTXD_DTYP_MASK, 2)
@@ -77,7 +77,7 @@ void ixb_xsk_offer_csum(struct net_device *netdev, bool on)
 
 #endif
 
-/* The hardware knows where TCP and UDP keep their checksums, and no other. */
+/* The hardware knows just where TCP and UDP keep their checksums (7.2.5.2). */
 static bool ixb_csum_can_offload(const struct ixb_csum *csum, u32 len)
 {
 	u32 header;
@@ -94,7 +94,10 @@ static bool ixb_csum_can_offload(const struct ixb_csum *csum, u32 len)
 	       csum->start + header <= len;
 }
 
-/* A queue remembers its context, so only a change takes a descriptor. */
+/* A queue remembers its context (7.2.3.2.3), so only a change takes a
+ * descriptor. The sum starts at MACLEN + IPLEN (7.2.5.2). Reserved bits stay 0,
+ * as in the stock driver.
+ */
 static void ixb_txq_set_context(struct ixb_txq *txq,
 				const struct ixb_csum *csum)
 {
