@@ -162,11 +162,12 @@ static struct bulk_shape ixb_rx_shape(struct ixgbe_ring *ring)
 	/* The hardware counts a buffer in whole KB (8.2.2.9.5), more than half
 	 * a page can take. The stock driver's limits on a frame protect the
 	 * rest: the port's (8.2.2.16.6) and, after the 82599, the queue's
-	 * (7.1.4). rx-all lifts the port's (7.1.5.1). Each change of them
-	 * brings us here.
+	 * (7.1.4). rx-all lifts the port's (7.1.5.1), and frames from a VF
+	 * are not known to pass it (7.8.3.4). Each change brings us here.
 	 */
 	if (ixgbe_rx_pg_size(ring) == PAGE_SIZE &&
 	    !(cfg.features & NETIF_F_RXALL) &&
+	    (ixb_has_rlpml(port) || !port->adapter->num_vfs) &&
 	    !(port->flags & IXB_F_WHOLE_PAGES))
 		shape = (struct bulk_shape){ IXB_RX_HALF, IXGBE_SKB_PAD };
 

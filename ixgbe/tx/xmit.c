@@ -39,6 +39,9 @@ static noinline u32 ixb_burst_of_any_parts(struct ixb_txq *txq,
 {
 	bool bulk = ixb_txq_bulks(txq);
 
+	/* No interrupt has freed the copy area, or a bounce buffer. */
+	ixb_txq_reclaim(txq);
+
 	n = bulk_tx_map_parts(&txq->tx, from, parts, bulk ? n : 1, txq->next,
 			      min(n, ixb_txq_room(txq, n)));
 	return ixb_burst_end(txq, n, bulk_tx_nr_frames(&txq->tx), bulk,
