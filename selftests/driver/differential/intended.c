@@ -21,9 +21,10 @@
 #define CHECKSUM_COMPLETE	2
 /* What else the kernel does meanwhile moves its memory by less than this. */
 #define NOISE_KB	384
-/* An XDP ring's copy area and state, and what it needs for each descriptor */
+/* An XDP ring's copy area and state, and what each kind of ring keeps */
 #define XDP_RING_KB		96
-#define XDP_DESCRIPTOR_BYTES	112
+#define XDP_DESCRIPTOR_BYTES	152
+#define RX_DESCRIPTOR_BYTES	144
 
 struct comparison {
 	const struct input *input;
@@ -183,28 +184,42 @@ static bool checksum_withheld(const struct comparison *c)
 	return true;
 }
 
-/* Each pins a page, or shares one with the next if the socket gets them all. */
-static bool copies_have_pages(const struct comparison *c)
+/* A copy that is followed by one for another socket pins a whole page. */
+static bool held_apart_from_ring(const struct comparison *c)
 {
-	long pages = MIN(c->stock[DATAGRAMS_HELD], c->layout->ring);
+	long size = is_copied(c->input) && c->input->flows > 1 ?
+		    PAGE : stock_buffer(c->layout);
 
-	if (c->input->kind != INPUT_BACKLOG || !is_copied(c->input) ||
-	    c->layout->legacy_rx)
+	if (c->input->kind != INPUT_BACKLOG || c->layout->legacy_rx)
 		return false;
-	if (c->input->flows == 1)
-		pages = pages * stock_buffer(c->layout) / PAGE;
-	c->want[MEMORY_KB].most += pages * PAGE / 1024;
+	c->want[MEMORY_KB].most +=
+		MIN(c->stock[DATAGRAMS_HELD], c->layout->ring) * size / 1024;
 	return true;
 }
 
-static bool xdp_rings(const struct comparison *c)
+static bool measures_memory(const struct input *input)
 {
-	long kb = XDP_RING_KB + c->layout->ring * XDP_DESCRIPTOR_BYTES / 1024;
+	return input->kind == INPUT_RESTART || input->kind == INPUT_REST ||
+	       input->kind == INPUT_BACKLOG;
+}
 
-	if (c->input->kind != INPUT_RESTART && c->input->kind != INPUT_REST &&
-	    c->input->kind != INPUT_BACKLOG)
+static bool ring_state(const struct comparison *c)
+{
+	long bytes = RX_DESCRIPTOR_BYTES + cpus_online() * XDP_DESCRIPTOR_BYTES;
+
+	if (!measures_memory(c->input))
 		return false;
-	c->want[MEMORY_KB].most += cpus_online() * kb;
+	c->want[MEMORY_KB].most += cpus_online() * XDP_RING_KB +
+				   c->layout->ring * bytes / 1024;
+	return true;
+}
+
+static bool whole_page_ring(const struct comparison *c)
+{
+	if (!measures_memory(c->input) || !has_whole_pages(c->layout) ||
+	    stock_buffer(c->layout) == PAGE)
+		return false;
+	c->want[MEMORY_KB].most += c->layout->ring * PAGE / 1024;
 	return true;
 }
 
@@ -276,10 +291,12 @@ static const struct {
 	  "such an skb costs its socket twice what stock's half page does" },
 	{ checksum_withheld,
 	  "the NIC's checksum verdict is dropped if a program may outdate it" },
-	{ copies_have_pages,
-	  "a copy in a socket does not share its page with the Rx ring" },
-	{ xdp_rings,
-	  "each CPU has an XDP ring, which remembers what to unmap" },
+	{ whole_page_ring,
+	  "with xdp-whole-pages, a ring takes up to twice stock's memory" },
+	{ held_apart_from_ring,
+	  "a datagram in a socket does not share its page with the Rx ring" },
+	{ ring_state,
+	  "each CPU has an XDP ring, and rings remember their buffers" },
 	{ drops_as_told,
 	  "without pause frames a socket's full queue drops, as any other" },
 	{ sends_without_program,

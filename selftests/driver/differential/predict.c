@@ -2,6 +2,7 @@
 #include "predict.h"
 
 #include <limits.h>
+#include <sys/param.h>
 
 /* The sizes of struct xdp_frame and struct skb_shared_info */
 #define XDP_FRAME_SIZE		40
@@ -61,8 +62,14 @@ static void predict_skb(const struct input *input, struct frame *frame,
 
 static void predict_nothing(struct range *want)
 {
+	struct range dropped = want[RX_DROPPED];
+
+	/* The stack may have had no use for the frame that stock gave it. */
+	if (want[AT_STACK].most)
+		dropped.least = MAX(dropped.least - 1, 0);
 	for (enum trait t = HELPER_FAILURES; t <= BAD_UDP_CHECKSUM; t++)
 		want[t] = exactly(0);
+	want[RX_DROPPED] = dropped;
 }
 
 void predict_helper_failure(struct range *want)

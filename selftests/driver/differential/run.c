@@ -139,7 +139,7 @@ struct record run_walk(enum driver driver, const struct input *inputs,
 	CHECK(outcomes);
 	env_load_driver(driver);
 	defer(unload, outcomes);
-	walk_begin();
+	walk_begin(driver);
 	for (unsigned int i = 0; i < count; i++) {
 		context("%s driver, step %u",
 			driver == DRIVER_STOCK ? "the stock" : "our", i);

@@ -27,7 +27,7 @@ void run_datagrams(const struct input *input, long limit_kb, long *trait);
 void run_step(const struct step *step, long *trait);
 
 /* Before the first step, and after the last */
-void walk_begin(void);
+void walk_begin(enum driver driver);
 void walk_end(void);
 
 #endif

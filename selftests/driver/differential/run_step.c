@@ -12,7 +12,9 @@
 #define FEW_CHUNKS	64
 /* Of a burst, if the host keeps the socket's reader from running */
 #define TRIES		8
+#define STUCK_MS	5000
 
+static enum driver walker;
 static struct prog *prog;
 static struct xsk *xsk;
 
@@ -103,12 +105,25 @@ static bool burst_is_over(const struct rtnl_link_stats64 *before)
 	       card.rx_delivered;
 }
 
-/* Returns false if frames were lost while the reader could not run. */
+/*
+ * Stock leaves a queue's interrupt masked if it comes while a socket is being
+ * bound or closed. Only a restart of the port cures that.
+ */
+static void revive_stock(void)
+{
+	note("stock's queue is stuck, so the port is restarted");
+	port_set_up(&netif, false);
+	port_set_up(&netif, true);
+	WAIT_FOR(port_is_running(&netif));
+}
+
+/* Returns false if the burst says nothing, as it or its reader was held up. */
 static bool try_burst(unsigned int count, struct xsk *reader, long *trait)
 {
 	struct rtnl_link_stats64 before = port_state(&netif).stats;
 	long socket_losses = reader ? xsk_losses(reader) : 0;
 	struct xsk_tally tally = { .last_look_ms = now_ms() };
+	__u64 start = now_ms();
 	struct waiter waiter = {};
 	bool over;
 
@@ -122,6 +137,11 @@ static bool try_burst(unsigned int count, struct xsk *reader, long *trait)
 		if (!keep_waiting(&waiter))
 			fail("the burst does not end");
 		over = burst_is_over(&before);
+		if (!over && walker == DRIVER_STOCK &&
+		    now_ms() - start > STUCK_MS) {
+			revive_stock();
+			return false;
+		}
 		if (reader)
 			xsk_count_frames(reader, &tally, UINT_MAX);
 	} while (!over);
@@ -176,8 +196,9 @@ void run_step(const struct step *step, long *trait)
 	idle_observe(step->operation == AWAIT_WATCHDOG, trait);
 }
 
-void walk_begin(void)
+void walk_begin(enum driver driver)
 {
+	walker = driver;
 	ENV(.queues = 2, .model = true);
 	/* The other port's softirqs cannot be told from those of $NETIF. */
 	queues_set(&peer, 1);
