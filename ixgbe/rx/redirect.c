@@ -189,8 +189,8 @@ bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return ixb_redirect_to_ours(rxq, prog, head, route);
 }
 
-static struct ixb_egress *ixb_broadcast_egress(struct ixb_rxq *rxq,
-					       const struct ixb_route *route)
+static __always_inline struct ixb_egress *
+ixb_broadcast_egress(struct ixb_rxq *rxq, const struct ixb_route *route)
 {
 	struct ixb_egress *egress;
 
@@ -201,14 +201,14 @@ static struct ixb_egress *ixb_broadcast_egress(struct ixb_rxq *rxq,
 	return egress;
 }
 
-/* A frame of several buffers has at most one target. */
-static bool ixb_broadcast_parts(struct ixb_rxq *rxq,
-				const struct bulk_buf *head)
+/* With at most one target, the frame shares none of its buffers. */
+static bool ixb_broadcast_to_one(struct ixb_rxq *rxq,
+				 const struct bulk_buf *head)
 {
 	const struct ixb_broadcast *all = &rxq->fwd.broadcast;
 	struct ixb_egress *egress;
 
-	if (!all->targets)
+	if (!all->targets || xdp_get_buff_len(&rxq->xdp) > all->target->max_len)
 		return false;
 
 	egress = ixb_broadcast_egress(rxq, all->target);
@@ -220,7 +220,7 @@ static bool ixb_broadcast_parts(struct ixb_rxq *rxq,
 }
 
 /* Every target's ring sends the same buffer, and the last one returns it. */
-static bool ixb_broadcast_in_bulk(struct ixb_rxq *rxq,
+static bool ixb_broadcast_to_many(struct ixb_rxq *rxq,
 				  const struct bulk_buf *head)
 {
 	const struct ixb_broadcast *all = &rxq->fwd.broadcast;
@@ -230,11 +230,6 @@ static bool ixb_broadcast_in_bulk(struct ixb_rxq *rxq,
 	u32 unused = all->targets + 1;
 	struct ixb_egress *egress;
 	struct bulk_part *part;
-
-	ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT);
-	ixb_rx_count(rxq, IXB_RX_REDIRECT_BULK);
-	if (unlikely(rxq->nr_frags))
-		return ixb_broadcast_parts(rxq, head);
 
 	/* A batch may be sent in the loop, so one more keeps the buffer. */
 	atomic_set(senders, unused);
@@ -284,9 +279,13 @@ static noinline bool ixb_broadcast(struct ixb_rxq *rxq, struct bpf_prog *prog,
 					   ri->tgt_value, 0);
 		WRITE_ONCE(ri->map, NULL);
 		ixb_redirect_forget(ri);
-		return ixb_broadcast_in_bulk(rxq, head);
+		ixb_rx_count(rxq, IXB_RX_XDP_REDIRECT);
+		ixb_rx_count(rxq, IXB_RX_REDIRECT_BULK);
+		return all->targets > 1 ? ixb_broadcast_to_many(rxq, head) :
+					  ixb_broadcast_to_one(rxq, head);
 	}
 
+	/* Linux 6.1 takes fragments only if they are sure to end with us. */
 	if (rxq->nr_frags &&
 	    (!all->targets || all->target->way != IXB_RX_CORE_TARGET))
 		return ixb_redirect_by_core(rxq, prog, head, way);
