@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ethtool -K PORT loopback on" turns a port's frames round inside its MAC. */
-#include <linux/mdio.h>
-#include <linux/sockios.h>
-#include <sys/ioctl.h>
-
 #include "lib/path.h"
 
 #define FRAMES		128
@@ -54,21 +50,6 @@ static void without_a_cable(long vetoed)
 	CHECK(!port_state(&netif).carrier);
 }
 
-static bool phy_negotiates(void)
-{
-	struct ifreq request = {};
-	struct mii_ioctl_data *mii = (void *)&request.ifr_ifru;
-
-	strcpy(request.ifr_name, netif.name);
-	/* The PHY's address is the port's PCI function. */
-	mii->phy_id = MDIO_PHY_ID_C45 | MDIO_MMD_AN |
-		      atoi(strchr(netif.pci, '.') + 1) << 5;
-	mii->reg_num = MDIO_CTRL1;
-	must(ioctl(wire_sender(&netif)->fd, SIOCGMIIREG, &request),
-	     "read the PHY");
-	return mii->val_out & MDIO_AN_CTRL1_ENABLE;
-}
-
 static void with_a_slow_partner(long unused)
 {
 	ENV(.model = true);
@@ -76,10 +57,10 @@ static void with_a_slow_partner(long unused)
 	feature_override(&netif, "loopback", true);
 	check_looped();
 	WAIT_EQ(link_mbps(&netif), 1000);
-	CHECK(is_82599(&netif) || !phy_negotiates());
+	CHECK(is_82599(&netif) || model_of_counters(&netif).no_autoneg);
 
 	CHECK(!feature_request(&netif, "loopback", false));
-	CHECK(is_82599(&netif) || phy_negotiates());
+	CHECK(!model_of_counters(&netif).no_autoneg);
 	check_on_the_wire();
 }
 

@@ -64,6 +64,7 @@ static const struct {
 	COUNTER(mac_resets),
 	COUNTER(link_changes),
 	COUNTER(link_up),
+	COUNTER(no_autoneg),
 	COUNTER(mmio_reads),
 	COUNTER(mmio_writes),
 	COUNTER(rx_tail_writes),

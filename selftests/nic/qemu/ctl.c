@@ -70,6 +70,7 @@ static void clear(struct nic *n)
 	n->count = (struct model_counters){
 		.source_running = old.source_running,
 		.link_up = old.link_up,
+		.no_autoneg = old.no_autoneg,
 		.rx_wire = old.rx_waiting,
 		.rx_waiting = old.rx_waiting,
 		.tx_queued = old.tx_waiting,

@@ -202,6 +202,7 @@ struct model_counters {
 	__u64 mac_resets;
 	__u64 link_changes;
 	__u64 link_up;		/* now */
+	__u64 no_autoneg;	/* now, in the copper PHY */
 	__u64 mmio_reads;
 	__u64 mmio_writes;
 	__u64 rx_tail_writes;

@@ -150,7 +150,6 @@ struct phy {
 	u16 offer_1g;
 	u16 offer_10g;
 	bool off;
-	bool no_autoneg;
 };
 
 enum i2c_state { I2C_IDLE, I2C_ADDRESS, I2C_OFFSET, I2C_WRITE, I2C_READ };

@@ -49,7 +49,7 @@ static u16 read_phy(const struct nic *n, u32 at)
 	case PMA_KINDS:
 		return KINDS_BASE_T;
 	case AN_CONTROL:
-		return n->phy.no_autoneg ? 0 : AN_ENABLE;
+		return n->count.no_autoneg ? 0 : AN_ENABLE;
 	case AN_OFFER:
 		return n->phy.offer;
 	case AN_PARTNER:
@@ -68,7 +68,7 @@ static void write_phy(struct nic *n, u32 at, u16 value)
 {
 	switch (at) {
 	case AN_CONTROL:
-		n->phy.no_autoneg = !(value & AN_ENABLE);
+		n->count.no_autoneg = !(value & AN_ENABLE);
 		if (value & AN_RESTART)
 			link_retrain(n);
 		break;
@@ -120,7 +120,7 @@ u32 phy_negotiate(const struct nic *n, u32 best)
 	if (n->card->medium != MEDIUM_COPPER)
 		return best;
 	/* Only loopback does without negotiation (15.2.1). */
-	if (phy->off || (phy->no_autoneg && !link_looped(n)))
+	if (phy->off || (n->count.no_autoneg && !link_looped(n)))
 		return 0;
 	if (phy->offer_10g & OFFER_10G && best >= FULL_MBPS)
 		return FULL_MBPS;
@@ -131,6 +131,7 @@ u32 phy_negotiate(const struct nic *n, u32 best)
 
 void phy_reset(struct nic *n)
 {
+	n->count.no_autoneg = false;
 	n->phy = (struct phy){
 		.offer = OFFER_100M,
 		.offer_1g = OFFER_1G,
