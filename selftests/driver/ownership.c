@@ -239,11 +239,6 @@ enum twist {
 	CUT,		/* by the receiving port's program */
 	NO_BULK,	/* with xdp-redirect-bulk off */
 	NO_RETAIN,	/* with dma-retain off */
-	/*
-	 * Some kernels, such as 6.1.170, free what an egress program cuts off
-	 * as ordinary pages. The ledger shows that only on those.
-	 */
-	MUST_BE_LENT,
 };
 
 static const struct fate {
@@ -265,7 +260,8 @@ static const struct fate {
 	{ "other port, mapped anew", other_port, NO_RETAIN },
 	{ "an egress program that passes", egress_passes },
 	{ "an egress program that drops", egress_drops },
-	{ "an egress program that cuts", egress_cuts, MUST_BE_LENT },
+	{ "an egress program that cuts", egress_cuts },
+	{ "the same, by the core", egress_cuts, NO_BULK },
 	{ "broadcast, a copy to the port", broadcast_to_veth },
 	{ "broadcast, a copy to the veth", broadcast_to_port },
 	{ "cpumap", cpumap },
@@ -285,11 +281,15 @@ static unsigned int only_fate;
 
 static void open_stream(void)
 {
+	/* The copy of a socket's chunks fills most of a page. */
+	unsigned int longer = rig.source->memory >= SOCKET ? getpagesize() :
+							     RX_BUFFER + 1;
+
 	rig.stream = stream_open(rig.sender, rig.anywhere);
 	rig.stream->burst = 16;
 	rig.stream->len_step = 331;
 	if (rig.source->frags)
-		stream_lengths(rig.stream, RX_BUFFER + 1, FRAGS_MTU + ETH_HLEN);
+		stream_lengths(rig.stream, longer, FRAGS_MTU + ETH_HLEN);
 }
 
 static void set_twist(enum twist twist, bool on)
@@ -348,7 +348,11 @@ static void meet(const struct fate *fate)
 
 	WAIT_EQ(moved(before, "rx_xdp_%s", outcome.counter), FRAMES);
 	check_source(before);
-	if (fate->twist == MUST_BE_LENT && rig.source->frags)
+	/*
+	 * Some kernels, such as 6.1.170, free what an egress program cuts off
+	 * as ordinary pages. The ledger shows that only on those.
+	 */
+	if (fate->twist == NO_BULK && rig.source->frags)
 		CHECK_GE(moved(before, "rx_lent"), FRAMES);
 	ledger_check_frees();
 	CHECK_EQ(rig.prog->bss->helper_failed, 0);
