@@ -305,8 +305,9 @@ static void added_channels_work(long unused)
 /* RPS warns of a frame from a queue that the stack no longer counts. */
 static void fewer_channels_under_rps(long unused)
 {
+	/* One RSS key in twenty leaves out half of the queues for 64 flows. */
 	struct model_source burst = {
-		.count = 64, .flows = 64, .vary_ip = true,
+		.count = 500, .flows = 500, .vary_ip = true,
 	};
 	struct restart_marks marks;
 	struct counters *before;
@@ -320,7 +321,7 @@ static void fewer_channels_under_rps(long unused)
 	/* Each queue is polled once, so the second burst waits in the rings. */
 	port_defer_polls(&netif, HOUR_NS, 1);
 	model_start(model_of(&netif), &burst);
-	WAIT_FOR(moved(before, "rx_queue_2_packets"));
+	WAIT_FOR(sum_moved(before, "rx_queue_[23]_packets"));
 	CHECK(model_wait(model_of(&netif), max_wait_ms()));
 	model_start(model_of(&netif), &burst);
 	CHECK(model_wait(model_of(&netif), max_wait_ms()));

@@ -292,6 +292,14 @@ static void link_down(void)
 	port_set_up(&netif, true);
 }
 
+/* A queue gets new arenas some time after its interrupt has changed node. */
+static void restart_on_node_0(void)
+{
+	cpu_pin_interrupts(&netif, cpu_of_node(0));
+	link_down();
+	env_settle();
+}
+
 #define MANY_SOCKETS	50
 #define MANY_FRAMES	20000
 
@@ -305,10 +313,7 @@ static void mappings_bounded(long way)
 	struct unread *sockets;
 
 	LEDGER_ENV();
-	/* A queue gets new memory when its interrupt moves to another node. */
-	cpu_pin_interrupts(&netif, 0);
-	link_down();
-	env_settle();
+	restart_on_node_0();
 	open_way(way);
 	sockets = unread_open(MANY_SOCKETS, 4 * MB);
 	mapped = mapped_kb();
@@ -798,6 +803,7 @@ static void follows_node(long index)
 	cpu_pin(cpu_of_node(0));
 	LEDGER_ENV(.queues = 1, .ring = LARGE_RING,
 		   .flags_off = traffic->arenas ? NULL : "dma-huge");
+	restart_on_node_0();
 	if (traffic->verdict >= 0)
 		prog_attach(&netif, traffic->verdict);
 	receive_on(0, traffic->len);

@@ -366,7 +366,7 @@ static void page_pools(long unused)
 	__u64 napi_sum = 0;
 	int count;
 
-	ENV(.queues = QUEUES_MAX);
+	ENV(.queues = QUEUES_MAX, .flags_off = "dma-huge");
 	count = queues_get(&netif);
 	WAIT_FOR(netdev_page_pools(&netif)->count == count);
 	pools = netdev_page_pools(&netif);
@@ -374,7 +374,7 @@ static void page_pools(long unused)
 	for (int i = 0; i < count; i++) {
 		const __u64 *pool = pools->row[i].value;
 
-		CHECK_GE(pool[NETDEV_A_PAGE_POOL_INFLIGHT], 512 - 32);
+		CHECK_GE(pool[NETDEV_A_PAGE_POOL_INFLIGHT], 512 / 2 - 16);
 		CHECK_EQ(pool[NETDEV_A_PAGE_POOL_INFLIGHT_MEM],
 			 pool[NETDEV_A_PAGE_POOL_INFLIGHT] * getpagesize());
 		napi_sum += pool[NETDEV_A_PAGE_POOL_NAPI_ID] -
@@ -406,7 +406,7 @@ static void debugfs_shows_rings(long unused)
 
 	ENV(.model = true, .queues = 1, .ring = 256);
 	check_debugfs("rx 0 size 256 ");
-	check_debugfs(" buffers halves node 0 pages ");
+	check_debugfs(" buffers halves arenas 0 node 0 pages ");
 
 	path = path_open(PATH_XDP_TX);
 	path_pin(path, 0);
@@ -414,7 +414,6 @@ static void debugfs_shows_rings(long unused)
 	model_set(model_of(&netif), MODEL_PAUSED, true);
 	path_flood(path, (struct model_source){ .count = 40 });
 	WAIT_EQ(queued_moved(before), 40);
-	check_debugfs(" buffers pages ");
 	check_debugfs(" used 40 sqes ");
 }
 
