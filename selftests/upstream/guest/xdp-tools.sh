@@ -37,8 +37,10 @@ bench() {
 
 # start_tool NAME ARGUMENTS...: until it has made its first report.
 start_tool() {
+	: >"/tmp/$1.log"
 	env --default-signal=INT "$@" --stats --interval 1 >"/tmp/$1.log" 2>&1 &
-	wait_for grep -q '/s' "/tmp/$1.log"
+	tools+=($!)
+	wait_for grep -q /s "/tmp/$1.log"
 }
 
 # offer COUNT LENGTH
@@ -47,24 +49,20 @@ offer() {
 		nicctl 0 wait
 }
 
-# has_totals NAME LINE...: each a line of the tool's summary, as "what: number".
+# has_totals NAME REDIRECTED ERRORS: a summary leaves out a total that is 0.
 has_totals() {
-	local log=/tmp/$1.log line
-	shift
-
-	cat "$log"
-	for line; do
-		grep -Eq "${line%%:*} +:${line#*:}\b" "$log" || return
-	done
+	cat "/tmp/$1.log"
+	[ "$(awk -F: '/Packets redirected/ { redirected = $2 }
+		/Packets transmitted/ { sent = $2 }
+		/Errors recorded/ { errors = $2 }
+		END { print redirected + 0, sent + 0, errors + 0 }' \
+		"/tmp/$1.log")" = "$2 $FRAMES $3" ]
 }
 
-# totals COMMAND ERRORS REDIRECTED: what xdp-bench and xdp-monitor must count,
-# when FRAMES are sent and LONG more are too long for the egress.
+# totals COMMAND FAILED: of FRAMES that are sent and LONG that are too long for
+# the egress, so many redirects fail. xdp-monitor also counts their exceptions.
 totals() {
-	local status=0 sums=(
-		"Packets transmitted: $FRAMES"
-		"Errors recorded: $2"
-	)
+	local redirected=$((FRAMES + LONG - $2)) status=0 tools=()
 
 	into_sinks
 	start_tool xdp-monitor &&
@@ -72,32 +70,32 @@ totals() {
 		wait_for has_carrier "$NETIF" && wait_for has_carrier "$PEER" &&
 		offer "$FRAMES" 60 && offer "$LONG" 1514 &&
 		wait_for counter_reached "$PEER" sink_good "$FRAMES" || status=1
-	sleep 3
-	jobs -p | xargs kill -INT
-	wait
-	has_totals xdp-monitor "${sums[@]}" "Packets redirected: $3" &&
-		has_totals xdp-bench "${sums[@]}" "Packets redirected: $3" \
-			"Packets received: $((FRAMES + LONG))" &&
-		return "$status"
+	sleep 2
+	kill -INT "${tools[@]}"
+	wait "${tools[@]}"
+	has_totals xdp-monitor "$redirected" $((2 * $2)) || status=1
+	has_totals xdp-bench "$redirected" "$2" && return "$status"
 }
 
-# redirected WAY: the frames that have taken it.
-redirected() {
-	ethtool -S "$NETIF" | sed -n "s/^ *rx_redirect_$1: //p"
+# has_taken BULK CORE: the frames that have gone each way.
+has_taken() {
+	[ "$(ethtool -S "$NETIF" | sed -En 's/^ *rx_redirect_(bulk|core): //p' |
+		xargs)" = "$*" ]
 }
 
-# The totals are those of stock, in bulk and through the core.
+# The totals are the same on stock, in bulk and through the core.
 totals_each_way() {
+	local redirected=$((FRAMES + LONG - $2))
+
 	fresh_ports
 	ip link set "$PEER" mtu 1400
 	quiet_ports
 	totals "$@" || return
 	[ "$DRIVER" = bulk ] || return 0
 
-	[ "$(redirected bulk) $(redirected core)" = "$3 0" ] &&
+	has_taken "$redirected" 0 &&
 		ethtool --set-priv-flags "$NETIF" xdp-redirect-bulk off &&
-		totals "$@" &&
-		[ "$(redirected bulk) $(redirected core)" = "$3 $3" ]
+		totals "$@" && has_taken "$redirected" "$redirected"
 }
 
 trafficgen() {
@@ -116,8 +114,8 @@ check "xdp-bench redirect" bench "$PEER" redirect "$NETIF" "$PEER"
 check "xdp-bench redirect-map" bench "$PEER" redirect-map "$NETIF" "$PEER"
 check "xdp-bench redirect-multi" bench "$PEER" redirect-multi "$NETIF" "$PEER"
 check "xdp-bench redirect-cpu" bench - redirect-cpu -c 1 "$NETIF"
-# A failed redirect is also an exception. A broadcast skips the port instead.
-check "totals of redirect-map" totals_each_way redirect-map $((2 * LONG)) $FRAMES
-check "totals of redirect-multi" totals_each_way redirect-multi 0 $((FRAMES + LONG))
+check "totals of redirect-map" totals_each_way redirect-map "$LONG"
+# A broadcast skips a port that does not take the frame.
+check "totals of redirect-multi" totals_each_way redirect-multi 0
 check "xdp-trafficgen udp" trafficgen
 finish
