@@ -6,8 +6,10 @@
 
 /* What keeps a tracepoint's probes from being freed while they run. */
 #ifdef HAVE_TRACEPOINT_SRCU_FAST
-#define compat_trace_guarded(call) \
-	scoped_guard(srcu_fast_notrace, &tracepoint_srcu) call
+#define compat_trace_guarded(call) do {			\
+	guard(srcu_fast_notrace)(&tracepoint_srcu);	\
+	call;						\
+} while (0)
 #else
 #define compat_trace_guarded(call) do {	\
 	preempt_disable_notrace();	\
