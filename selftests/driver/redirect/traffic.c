@@ -15,6 +15,8 @@
 #define FRAMES		(4 * TURNS)
 #define REPLACEMENTS	100
 #define LONE_FRAMES	20
+#define TIMER_RUNS	3
+#define TIMER_MS_MAX	50
 #define WATCHDOG_MS	2000
 
 enum entry_point { DIRECT, TAIL_CALL, DISPATCHER };
@@ -329,28 +331,41 @@ static void reason_stock_rings(long unused)
 	router_check_ways(in, FOR_TARGET, 0);
 }
 
+/* Returns when the driver has taken the frame's buffer back. */
+static void echo_one(void)
+{
+	__u64 completed = moved(in, "tx_xdp_packets");
+	__u8 frame[FRAME_MIN];
+
+	frame_build(frame, sizeof(frame), 1, completed, 0);
+	model_inject(model_of(&netif), frame, sizeof(frame));
+	WAIT_EQ(moved(in, "tx_xdp_packets"), completed + 1);
+}
+
 /* The watchdog interrupts each vector now and then, and would reclaim too. */
 static void lone_frames(long unused)
 {
 	struct irq_counts before;
 	__u64 start_ms, ms;
-	__u8 frame[FRAME_MIN];
 
-	OPEN(.queues = 1);
+	OPEN(.queues = 1, .flags_off = "xdp-redirect-bulk");
 	router_open();
 	router_attach(IN);
-	SET_TURNS(VERDICT(XDP_TX));
 	into_sinks();
-	offer(FRAMES, FRAME_MIN);
 
-	in = counters_read(&netif);
+	/* The core's frames turn the interrupt on, and the timer off again. */
+	SET_TURNS(TO_DEVICE(IN));
+	offer(FRAMES, FRAME_MIN);
+	SET_TURNS(VERDICT(XDP_TX));
+	for (int i = 0; i < TIMER_RUNS; i++) {
+		echo_one();
+		sleep_ms(TIMER_MS_MAX);
+	}
+
 	start_ms = now_ms();
 	before = irqs_read(&netif);
-	for (int i = 1; i <= LONE_FRAMES; i++) {
-		frame_build(frame, sizeof(frame), 1, i, 0);
-		model_inject(model_of(&netif), frame, sizeof(frame));
-		WAIT_EQ(moved(in, "tx_xdp_packets"), i);
-	}
+	for (int i = 0; i < LONE_FRAMES; i++)
+		echo_one();
 	before = irqs_since(&netif, &before);
 	ms = now_ms() - start_ms;
 
