@@ -188,6 +188,12 @@ static const struct input mixed_inputs[] = {
 	{}
 };
 
+static const struct input jumbo_bond_inputs[] = {
+	TO_BOND("several buffers", .len = JUMBO, SPREAD(ALL), .must = IN_BULK),
+	TX_ON_MEMBER(.len = JUMBO, SPREAD(ALL)),
+	{}
+};
+
 const struct stage stages[] = {
 	{ "ports", .random = 16, .inputs = port_inputs },
 	{ "bond_round_robin", "balance-rr", PORTS, 0, 4, round_robin_inputs },
@@ -197,5 +203,6 @@ const struct stage stages[] = {
 	{ "bond_with_veth", "balance-rr", BIT(OUT) | BIT(VETH), 0, 4,
 	  mixed_inputs },
 	{ "jumbo", .mtu = JUMBO, .random = 8, .inputs = jumbo_inputs },
+	{ "jumbo_bond", "balance-xor", PORTS, JUMBO, 4, jumbo_bond_inputs },
 	{}
 };

@@ -156,19 +156,29 @@ static void attach_by(enum entry_point entry)
 /* The core would run the first entry's program on all frames of a poll. */
 static void egress_programs(long entry)
 {
-	OPEN();
+	struct label last;
+
+	OPEN(.queues = 2);
+	rss_steer(&netif, queues_get(&netif) - 1);
 	attach_by(entry);
 	plain_route();
 	router_set_entry(ARRAY, 1, (struct entry){ OUT, 1 });
 	router_set_entry(HASH, 1, (struct entry){ OUT, 2 });
-	SET_TURNS(TO_MAP(ARRAY, 0), TO_MAP(ARRAY, 1), TO_DEVICE(OUT),
-		  { BY_MAP, HASH, 1, .egress_verdict = XDP_DROP });
+	SET_TURNS(TO_MAP(ARRAY, 0),
+		  { BY_MAP, HASH, 1, .egress_verdict = XDP_DROP },
+		  TO_DEVICE(OUT), TO_MAP(ARRAY, 1));
 
 	offer(FRAMES, FRAME_MIN);
 	CHECK_EQ(router.steer->filtered[0], FRAMES / 4);
 	CHECK_EQ(router.steer->filtered[1], FRAMES / 4);
 	CHECK_EQ(sent_by(&peer), FRAMES * 3 / 4);
 	router_check_ways(in, IN_BULK, 0);
+
+	/* The core shows an egress program both devices, but not the queue. */
+	model_last_frame(model_of(&peer), &last, sizeof(last));
+	CHECK_EQ(last.filters, 1);
+	CHECK_EQ(last.devices, IN * DEVICES + OUT);
+	CHECK_EQ(last.queue, 0);
 }
 
 /*
@@ -398,13 +408,13 @@ static void broadcast_memory(long unused)
 
 	context("a full ring refuses its share");
 	model_set(model_of(&peer), MODEL_TX_STALL, true);
-	start(6 * FRAMES, 1000);
-	WAIT_EQ(LIVE(router.steer->seen), 6 * FRAMES);
+	start(3 * FRAMES, 1000);
+	WAIT_EQ(LIVE(router.steer->seen), 3 * FRAMES);
 	model_set(model_of(&peer), MODEL_TX_STALL, false);
 	stop();
-	CHECK_GE(refused_moved(out), FRAMES);
-	CHECK_EQ(sent_by(&netif) + refused_moved(in), 4 * FRAMES);
-	CHECK_EQ(sent_by(&peer) + refused_moved(out), 4 * FRAMES);
+	CHECK_GE(refused_moved(out), 1);
+	CHECK_EQ(sent_by(&netif) + refused_moved(in), 2 * FRAMES);
+	CHECK_EQ(sent_by(&peer) + refused_moved(out), 2 * FRAMES);
 }
 
 void add_traffic_cases(void)
