@@ -28,6 +28,7 @@ ALL = {
         Case("redirect", "Redirect", "redirect"),
         Case("redirect-rewrite", "Redirect, headers rewritten", "redirect-rewrite"),
         Case("mixed", "Half dropped, half XDP_TX", "mixed"),
+        Case("tx-burst16", "XDP_TX, rewritten, 16 a poll", "tx-rewrite", burst=16),
         Case("tx-burst1", "XDP_TX, one frame a poll", "tx", burst=1),
         Case("xsk-drop", "AF_XDP zero-copy, dropped", "xsk-drop"),
         Case("xsk-echo", "AF_XDP zero-copy, echoed", "xsk-echo"),
