@@ -36,6 +36,7 @@ struct bench {
 	/* From the driver's side */
 	int (*poll)(void);	/* is timed; returns the frames received */
 	void (*between)(void);	/* does deferred work, and may be NULL */
+	void (*expire)(void);	/* runs the timers, and may be NULL */
 	__u64 misread;		/* frames that the program could not parse */
 	__u64 allocations;	/* calls that a stand-in allocator served */
 	char log[4096];		/* the kernel's last messages */

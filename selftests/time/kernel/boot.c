@@ -142,4 +142,5 @@ void glue_start(struct bench *wanted, unsigned long percpu)
 
 	bench->poll = glue_has_socket() ? poll_and_serve : poll;
 	bench->between = glue_run_work;
+	bench->expire = glue_expire_timers;
 }

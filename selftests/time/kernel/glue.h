@@ -50,6 +50,7 @@ static inline bool glue_has_socket(void)
 
 /* standins.c */
 void glue_run_work(void);
+void glue_expire_timers(void);
 
 /* The module's */
 int init_module(void);

@@ -10,6 +10,7 @@
 #define MSIX_VECTORS	64
 
 static LIST_HEAD(queued_work);
+static HLIST_HEAD(timers);
 
 int standin_vprintk(const char *format, va_list arguments)
 {
@@ -49,11 +50,23 @@ void glue_run_work(void)
 	}
 }
 
-/* Time stands still, so a timer stays pending. */
+/* The timers of the set-up are left out, as they watch a card. */
 int standin_mod_timer(struct timer_list *timer)
 {
-	hlist_add_fake(&timer->entry);
+	if (bench->poll && !timer_pending(timer))
+		hlist_add_head(&timer->entry, &timers);
 	return 0;
+}
+
+void glue_expire_timers(void)
+{
+	struct timer_list *timer;
+	struct hlist_node *next;
+
+	hlist_for_each_entry_safe(timer, next, &timers, entry) {
+		hlist_del_init(&timer->entry);
+		timer->function(timer);
+	}
 }
 
 void *standin_alloc_workqueue(void)

@@ -161,14 +161,23 @@ void measure_instructions(void)
 	printf("instructions %.1f\n", (double)steps / (polls * burst));
 }
 
+static void poll_until(unsigned int frames)
+{
+	while (polled < frames) {
+		prepare(false);
+		account(bench->poll());
+	}
+}
+
+/* Timers run only here, so that they take no work from a timed poll. */
 void measure_warm_up(struct bench *ready, unsigned int frames)
 {
 	bench = ready;
 	burst = frames;
-	while (polled < WARM_UP_FRAMES) {
-		prepare(false);
-		account(bench->poll());
-	}
+	poll_until(WARM_UP_FRAMES / 2);
+	if (bench->expire)
+		bench->expire();
+	poll_until(WARM_UP_FRAMES);
 	allocations = bench->allocations;
 }
 
