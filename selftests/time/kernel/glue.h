@@ -45,6 +45,7 @@ int glue_socket_serve(void);
 static inline bool glue_has_socket(void)
 {
 	return bench->program == PROGRAM_XSK_DROP ||
+	       bench->program == PROGRAM_XSK_READ ||
 	       bench->program == PROGRAM_XSK_ECHO;
 }
 

@@ -20,6 +20,8 @@ static __always_inline u32 run(const struct xdp_buff *xdp, enum program program)
 	if (program == PROGRAM_DROP_READ ||
 	    (program == PROGRAM_MIXED && !work_chosen(xdp->data)))
 		return XDP_DROP;
+	if (program == PROGRAM_XSK_READ)
+		return xsk_map_redirect(map, 0, 0);
 
 	work_rewrite(xdp->data);
 	if (program == PROGRAM_REDIRECT_REWRITE)
@@ -68,6 +70,11 @@ static __aligned(64) u32 to_socket(const void *xdp, const struct bpf_insn *insn)
 	return xsk_map_redirect(map, 0, 0);
 }
 
+static __aligned(64) u32 filter(const void *xdp, const struct bpf_insn *insn)
+{
+	return run(xdp, PROGRAM_XSK_READ);
+}
+
 static const bpf_func_t programs[] = {
 	[PROGRAM_DROP] = drop,
 	[PROGRAM_DROP_READ] = drop_read,
@@ -77,6 +84,7 @@ static const bpf_func_t programs[] = {
 	[PROGRAM_REDIRECT_REWRITE] = route,
 	[PROGRAM_MIXED] = mixed,
 	[PROGRAM_XSK_DROP] = to_socket,
+	[PROGRAM_XSK_READ] = filter,
 	[PROGRAM_XSK_ECHO] = to_socket,
 };
 

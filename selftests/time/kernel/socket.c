@@ -133,7 +133,7 @@ static __always_inline u32 move_all(const struct ring *from, size_t stride,
 /* Drops or echoes all that has arrived, and returns how much that was. */
 int glue_socket_serve(void)
 {
-	if (bench->program == PROGRAM_XSK_DROP)
+	if (bench->program != PROGRAM_XSK_ECHO)
 		return move_all(&rx, sizeof(struct xdp_desc), &fill,
 				sizeof(u64));
 

@@ -141,6 +141,7 @@ static int (*const polls[])(void) = {
 	[PROGRAM_REDIRECT_REWRITE] = poll_rewrite,
 	[PROGRAM_MIXED] = poll_mixed,
 	[PROGRAM_XSK_DROP] = poll_drop,
+	[PROGRAM_XSK_READ] = poll_drop_read,
 	[PROGRAM_XSK_ECHO] = poll_tx,
 };
 

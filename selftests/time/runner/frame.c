@@ -78,7 +78,7 @@ bool frame_is_sent(enum program program, __u64 number)
 		return noise(number) & 1;
 
 	return program != PROGRAM_DROP && program != PROGRAM_DROP_READ &&
-	       program != PROGRAM_XSK_DROP;
+	       program != PROGRAM_XSK_DROP && program != PROGRAM_XSK_READ;
 }
 
 void frame_sent(void *to, enum program program, __u64 number)

@@ -22,6 +22,7 @@ static const char *const programs[] = {
 	[PROGRAM_REDIRECT_REWRITE] = "redirect-rewrite",
 	[PROGRAM_MIXED] = "mixed",
 	[PROGRAM_XSK_DROP] = "xsk-drop",
+	[PROGRAM_XSK_READ] = "xsk-read",
 	[PROGRAM_XSK_ECHO] = "xsk-echo",
 };
 

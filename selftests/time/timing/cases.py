@@ -31,6 +31,7 @@ ALL = {
         Case("tx-burst16", "XDP_TX, rewritten, 16 a poll", "tx-rewrite", burst=16),
         Case("tx-burst1", "XDP_TX, one frame a poll", "tx", burst=1),
         Case("xsk-drop", "AF_XDP zero-copy, dropped", "xsk-drop"),
+        Case("xsk-read", "AF_XDP zero-copy, headers read", "xsk-read"),
         Case("xsk-echo", "AF_XDP zero-copy, echoed", "xsk-echo"),
     )
 }
