@@ -40,6 +40,17 @@ static __always_inline bool ixb_rx_act(struct ixb_rxq *rxq,
 	return false;
 }
 
+/* For the frames after a burst's first that its loop does not prefetch. */
+static __always_inline void
+ixb_rx_prefetch_first(const union ixgbe_adv_rx_desc *desc,
+		      const struct bulk_buf *buf, u32 max)
+{
+	const struct bulk_buf *end = buf + min(max, IXB_RX_PREFETCH);
+
+	while (++buf != end && (ixb_rx_status(++desc) & IXGBE_RXD_STAT_DD))
+		prefetch(buf->va);
+}
+
 /* Returns how many frames it took: at most @budget, up to the ring's end. */
 static __always_inline u32 ixb_rx_burst(struct ixb_rxq *rxq,
 					struct bpf_prog *prog, u32 budget,
@@ -54,6 +65,7 @@ static __always_inline u32 ixb_rx_burst(struct ixb_rxq *rxq,
 	u32 frames;
 
 	end = desc + ixb_rx_burst_max(rxq, budget);
+	ixb_rx_prefetch_first(desc, buf, end - desc);
 	do {
 		u32 len;
 
@@ -63,6 +75,7 @@ static __always_inline u32 ixb_rx_burst(struct ixb_rxq *rxq,
 		/* Read nothing else of the write-back before its status. */
 		dma_rmb();
 
+		prefetch(desc + IXB_RX_PREFETCH_DESC);
 		prefetch(buf[IXB_RX_PREFETCH].va);
 		len = ixb_rx_len(desc);
 		if (sync)
