@@ -18,22 +18,40 @@ static __always_inline bool ixb_rx_arm_kept(union ixgbe_adv_rx_desc *desc,
 	return true;
 }
 
-/* Takes a buffer from below @top if @slot needs one. Returns the new top. */
-static __always_inline struct bulk_buf *
-ixb_rx_arm_one(union ixgbe_adv_rx_desc *desc, struct bulk_buf *slot,
-	       struct bulk_buf *top)
+static __always_inline void ixb_rx_arm_with(union ixgbe_adv_rx_desc *desc,
+					    struct bulk_buf *slot,
+					    struct bulk_buf buf)
 {
-	struct bulk_buf buf;
-
-	if (unlikely(slot->dma)) {
-		ixb_rxd_arm(desc, slot->dma);
-		return top;
-	}
-
-	buf = top[-1];
 	*slot = buf;
 	ixb_rxd_arm(desc, buf.dma);
-	return top - 1;
+}
+
+/* Arms a cache line of descriptors, and fills their empty slots from below
+ * @top. Returns the new top.
+ */
+static __always_inline struct bulk_buf *
+ixb_rx_arm_line(union ixgbe_adv_rx_desc *desc, struct bulk_buf *slot,
+		struct bulk_buf *top)
+{
+	u32 i;
+
+	if (likely(!(slot[0].dma | slot[1].dma | slot[2].dma | slot[3].dma))) {
+		ixb_rx_arm_with(&desc[0], &slot[0], top[-1]);
+		ixb_rx_arm_with(&desc[1], &slot[1], top[-2]);
+		ixb_rx_arm_with(&desc[2], &slot[2], top[-3]);
+		ixb_rx_arm_with(&desc[3], &slot[3], top[-4]);
+		return top - IXB_RX_ARM_UNIT;
+	}
+
+	/* No CPU can predict mixed verdicts, so this has no branch on them. */
+	for (i = 0; i < IXB_RX_ARM_UNIT; i++) {
+		const struct bulk_buf *from[] = { &slot[i], top - 1 };
+		size_t empty = !slot[i].dma;
+
+		ixb_rx_arm_with(&desc[i], &slot[i], *from[empty]);
+		top -= empty;
+	}
+	return top;
 }
 
 /* Arms cache lines of descriptors for as long as @cache has buffers enough.
@@ -49,12 +67,8 @@ static struct bulk_buf *ixb_rx_arm_from(struct ixb_rxq *rxq,
 	struct bulk_buf *last = bulk_cache_bottom(cache) + IXB_RX_ARM_UNIT;
 
 	for (; slot != end && top >= last;
-	     slot += IXB_RX_ARM_UNIT, desc += IXB_RX_ARM_UNIT) {
-		top = ixb_rx_arm_one(&desc[0], &slot[0], top);
-		top = ixb_rx_arm_one(&desc[1], &slot[1], top);
-		top = ixb_rx_arm_one(&desc[2], &slot[2], top);
-		top = ixb_rx_arm_one(&desc[3], &slot[3], top);
-	}
+	     slot += IXB_RX_ARM_UNIT, desc += IXB_RX_ARM_UNIT)
+		top = ixb_rx_arm_line(desc, slot, top);
 	u64_stats_add(&rxq->stats[IXB_RX_RECYCLED],
 		      bulk_cache_close(cache, top));
 
