@@ -34,6 +34,9 @@ void ixb_open_failed(struct ixgbe_adapter *adapter);
 void ixb_up(struct ixgbe_adapter *adapter);
 void ixb_down(struct ixgbe_adapter *adapter);
 
+/* hw/tuning.c */
+void ixb_tune_port(struct ixgbe_adapter *adapter);
+
 /* port/guard.c */
 int ixb_check_mtu(struct ixgbe_adapter *adapter, int mtu);
 int ixb_check_tc(struct ixgbe_adapter *adapter, u8 tc);

@@ -39,6 +39,26 @@
 #define IXB_NO_XDP_MODES	(IXGBE_FLAG_SRIOV_ENABLED | \
 				 IXGBE_FLAG_DCB_ENABLED)
 
+enum ixb_tunable {
+	IXB_PTHRESH,
+	IXB_HTHRESH,
+	IXB_DTXMXSZRQ,
+	IXB_RDMTS,
+	IXB_TUNABLES
+};
+
+/**
+ * struct ixb_tuning - one of the card's own settings
+ * @port: whose it is
+ * @wanted: what its file in debugfs holds
+ * @used: what that held when the port last came up
+ */
+struct ixb_tuning {
+	struct ixb_port *port;
+	u16 wanted;
+	u16 used;
+};
+
 /**
  * struct ixb_port - one port; it lasts as long as the driver is bound
  * @adapter: the stock driver's state
@@ -66,6 +86,7 @@
  * @rx_flushing: they drop for a moment, whatever it wants
  * @affinity: IRQ affinity set for each vector, kept while IRQs are replaced
  * @stock_ethtool: the stock operations; the netdev has a copy with ours put in
+ * @tuning: the card's own settings
  * @stats: counters, which outlive the rings
  *
  * RTNL protects all that changes, except @stats and what is the watchdog's. The
@@ -97,6 +118,7 @@ struct ixb_port {
 	bool rx_flushing;
 	void *affinity;
 	const struct ethtool_ops *stock_ethtool;
+	struct ixb_tuning tuning[IXB_TUNABLES];
 	struct ixb_stats stats;
 };
 
@@ -193,6 +215,12 @@ void ixb_atr_suspend(struct ixb_port *port);
 void ixb_atr_resume(struct ixb_port *port);
 void ixb_steer(struct ixb_port *port, u32 from, u32 to);
 bool ixb_steer_fits(struct ixb_port *port, u32 queues);
+
+/* tuning.c */
+void ixb_tuning_init(struct ixb_port *port);
+void ixb_tuning_add_files(struct ixb_port *port, struct dentry *folder);
+u32 ixb_tune_tx(const struct ixgbe_ring *ring, u32 txdctl);
+void ixb_tune_rx(struct ixgbe_ring *ring);
 
 /* vector.c */
 void ixb_vector_map_rx(const struct ixgbe_ring *ring);

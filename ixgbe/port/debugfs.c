@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The file "rings" in the stock driver's debugfs folder for a port. */
+/* Our files in the stock driver's debugfs folder for a port. */
 #include <linux/debugfs.h>
 #include <linux/rtnetlink.h>
 
@@ -65,8 +65,12 @@ DEFINE_SHOW_ATTRIBUTE(ixb_rings);
 void ixb_debugfs_init(struct ixgbe_adapter *adapter)
 {
 #ifdef CONFIG_DEBUG_FS
-	if (ixb_covers(adapter))
-		debugfs_create_file("rings", 0400, adapter->ixgbe_dbg_adapter,
-				    adapter, &ixb_rings_fops);
+	struct dentry *folder = adapter->ixgbe_dbg_adapter;
+
+	if (!ixb_covers(adapter))
+		return;
+
+	debugfs_create_file("rings", 0400, folder, adapter, &ixb_rings_fops);
+	ixb_tuning_add_files(adapter->bulk, folder);
 #endif
 }

@@ -66,6 +66,7 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 		bulk_dev_set_copybreak(&port->bdev, IXB_TX_COPYBREAK);
 		bulk_dev_set_flags(&port->bdev, port->flags);
 		adapter->netdev->hw_features |= NETIF_F_LOOPBACK;
+		ixb_tuning_init(port);
 		ixb_trace_init();
 		ixb_hints_init(port);
 		ixb_qstats_init(adapter->netdev);

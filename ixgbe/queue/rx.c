@@ -217,6 +217,7 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 	if (!ixb_rx_is_ours(ring, &cfg))
 		return rxdctl;
 
+	ixb_tune_rx(ring);
 	rxq->skb_size = ixgbe_rx_pg_size(ring) / 2;
 	rxq->buf_len = IXGBE_MAX_2K_FRAME_BUILD_SKB;
 

@@ -92,7 +92,7 @@ u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl)
 	ring->xsk_pool = NULL;
 
 	/* RS asks for a write-back only with a threshold of 0 (7.2.3.5.1). */
-	return txdctl & ~IXB_TXDCTL_WTHRESH;
+	return ixb_tune_tx(ring, txdctl) & ~IXB_TXDCTL_WTHRESH;
 }
 
 void ixb_txq_start(struct ixb_txq *txq, struct xsk_buff_pool *xsk)

@@ -3,6 +3,7 @@
 //
 // seam: ixgbe_main.c 1 ixb_probe(
 // seam: ixgbe_main.c 1 ixb_debugfs_init(
+// seam: ixgbe_main.c 1 ixb_tune_port(
 // seam: ixgbe_main.c 1 ixb_up(
 // seam: ixgbe_main.c 1 ixb_down(
 // seam: ixgbe_lib.c 1 ixb_count_xdp_rings(
@@ -22,6 +23,12 @@ expression adapter;
 @@
  ixgbe_dbg_adapter_init(adapter);
 +ixb_debugfs_init(adapter);
+
+@@
+expression adapter;
+@@
+ ixgbe_setup_mtqc(adapter);
++ixb_tune_port(adapter);
 
 @@
 expression adapter;

@@ -2,9 +2,21 @@
 /* The card itself, first under the stock driver and then under ours. */
 #include "lib/path.h"
 #include "lib/xsk.h"
+#include "nic/qemu/regs.h"
 
 /* 1000BASE-T, full duplex */
 #define ADVERTISE_GIGABIT	BIT(5)
+
+#define SETTING		"/sys/kernel/debug/ixgbe/%s/%s"
+#define TX_QUEUES	128
+
+/* What the model only stores */
+#define RTTDCS			0x04900
+#define  RTTDCS_ARBDIS		BIT(6)
+#define DTXMXSZRQ		0x08100
+#define SRRCTL_RDMTS(value)	((value) >> 22 & 7)
+#define TXDCTL_PTHRESH(value)	((value) & 0x7f)
+#define TXDCTL_HTHRESH(value)	((value) >> 8 & 0x7f)
 
 static void use(enum driver driver)
 {
@@ -113,10 +125,86 @@ static void odd_headroom(long unused)
 	stream_run(stream_open(wire_sender(&peer), &xsk->endpoint), 64);
 }
 
+static __u32 card(__u32 offset)
+{
+	return model_register(model_of(&netif), offset);
+}
+
+/* The port has one channel, so every Tx queue but the first is an XDP ring. */
+static void check_settings(int pthresh, int hthresh, int dtxmxszrq, int rdmts)
+{
+	int xdp_rings = 0;
+
+	for (int queue = 0; queue < TX_QUEUES; queue++) {
+		__u32 ctl = card(TX_BLOCKS + queue * BLOCK_SIZE_BYTES + Q_CTL);
+
+		if (!(ctl & Q_CTL_ENABLE))
+			continue;
+		CHECK_EQ(TXDCTL_PTHRESH(ctl), queue ? pthresh : 32);
+		CHECK_EQ(TXDCTL_HTHRESH(ctl), queue ? hthresh : 1);
+		xdp_rings += queue > 0;
+	}
+	CHECK_GE(xdp_rings, 1);
+	CHECK_EQ(card(DTXMXSZRQ), dtxmxszrq);
+	CHECK_EQ(card(RTTDCS) & RTTDCS_ARBDIS, 0);
+	CHECK_EQ(SRRCTL_RDMTS(card(RX_BLOCKS_LOW + Q_SRRCTL)), rdmts);
+}
+
+static void check_refused(const char *name, const char *text, const char *range)
+{
+	long before = file_number(SETTING, netif.pci, name);
+	int log = klog_open();
+
+	CHECK_EQ(file_try_write(text, SETTING, netif.pci, name), -EINVAL);
+	CHECK(klog_find(log, name, range));
+	CHECK_EQ(file_number(SETTING, netif.pci, name), before);
+}
+
+/* Leaves no running port with the values that the case wrote. */
+static void take_down(void *unused)
+{
+	port_set_up(&netif, false);
+}
+
+static void settings(long unused)
+{
+	int after_reset;
+
+	ENV(.model = true, .queues = 1);
+	check_settings(32, 4, 4095, 0);
+
+	defer(take_down, NULL);
+	file_override(40, SETTING, netif.pci, "pthresh");
+	file_override(16, SETTING, netif.pci, "hthresh");
+	file_override(64, SETTING, netif.pci, "dtxmxszrq");
+	file_override(7, SETTING, netif.pci, "rdmts");
+	check_refused("pthresh", "41", "0 to 40");
+	check_refused("hthresh", "0", "1 to 40");
+	check_refused("dtxmxszrq", "65600", "16 to 4095");
+	check_refused("rdmts", "on", "0 to 7");
+
+	/* New rings on a running port keep the old values. */
+	rings_set(&netif, 256, 256);
+	check_settings(32, 4, 4095, 0);
+
+	port_set_up(&netif, false);
+	after_reset = card(DTXMXSZRQ);
+	ENV(.queues = 1);
+	check_settings(40, 16, 64, 7);
+	rings_set(&netif, 256, 256);
+	check_settings(40, 16, 64, 7);
+
+	ENV(.queues = 1, .flags_off = "page-pool");
+	prog_attach(&netif, XDP_PASS);
+	check_settings(32, 1, after_reset, 0);
+	CHECK_LE(after_reset, 16);
+}
+
 int main(int argc, char **argv)
 {
 	ktap_add(comes_up, DRIVER_STOCK, "stock");
 	ktap_add(comes_up, DRIVER_BULK, "bulk");
 	ktap_add(odd_headroom, 0, "odd_headroom");
+	ktap_add(settings, 0, "settings");
 	return ktap_run(argc, argv);
 }
