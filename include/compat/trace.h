@@ -22,7 +22,7 @@
  * build fails unless the arguments have the types of the kernel's header.
  */
 #define compat_trace_fire(tp, name, ...)				\
-	compat_trace_guarded(((typeof(&__traceiter_##name))		\
+	compat_trace_guarded(((typeof(__traceiter_##name) *)		\
 			      (tp)->iterator)(NULL, __VA_ARGS__))
 
 static inline bool compat_trace_is_on(const struct tracepoint *tp)

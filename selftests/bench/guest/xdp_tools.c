@@ -27,7 +27,7 @@ void target_xdp_bench_multi(const struct settings *s)
 
 static void xdp_forward(void *command)
 {
-	const char *argv[] = {
+	const char *argv[5] = {
 		"xdp-forward", command, ports[IN].name, ports[OUT].name, NULL,
 	};
 

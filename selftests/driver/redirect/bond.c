@@ -57,8 +57,9 @@ static void answer_lacp(const struct port *member)
 static bool distributes(const struct port *member)
 {
 	answer_lacp(member);
-	return file_number(MEMBER_FILE, member->name,
-			   "ad_actor_oper_port_state") & LACP_STATE_DISTRIBUTING;
+	return LACP_STATE_DISTRIBUTING &
+	       file_number(MEMBER_FILE, member->name,
+			   "ad_actor_oper_port_state");
 }
 
 static void set_wires(enum model_wire wire)

@@ -55,9 +55,9 @@ static void draw_targets(struct drawing *d)
 	}
 }
 
-static void draw_map(struct drawing *d, enum map map, struct entry *entries)
+static void draw_map(struct drawing *d, enum map which, struct entry *entries)
 {
-	bool group = map >= GROUP;
+	bool group = which >= GROUP;
 	unsigned int used = 0;
 
 	for (int key = 0; key < (group ? GROUP_KEYS : MAP_KEYS); key++) {

@@ -14,8 +14,7 @@ struct input {
 	unsigned int turns;		/* that repeat [those given] */
 	struct entry entry[MAPS][MAP_KEYS];
 	unsigned int len, len_max;	/* [100, 1400] */
-	void (*prepare)(const char *arg);
-	const char *arg;
+	void (*prepare)(const struct input *input);
 	bool not_on_stock;
 
 	/*

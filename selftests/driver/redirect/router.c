@@ -10,9 +10,9 @@ struct router router;
 
 static void load_driver(enum driver driver)
 {
-	bool ours = !access("/sys/module/ixgbe/version", F_OK);
+	bool stock = access("/sys/module/ixgbe/version", F_OK);
 
-	if (ours == (driver == DRIVER_BULK))
+	if (driver == (stock ? DRIVER_STOCK : DRIVER_BULK))
 		return;
 	driver_file(DRIVER_BULK);
 	driver_file(DRIVER_STOCK);

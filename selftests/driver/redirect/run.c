@@ -70,7 +70,7 @@ void input_load(const struct input *input)
 		for (__u32 key = 0; key < MAP_KEYS; key++)
 			router_set_entry(map, key, input->entry[map][key]);
 	if (input->prepare)
-		input->prepare(input->arg);
+		input->prepare(input);
 }
 
 /* The source's stream has another number in each run. */

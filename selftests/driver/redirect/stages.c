@@ -13,31 +13,36 @@
 #define FILTERED(verdict, ...) \
 	{ BY_MAP, ARRAY, 0, .egress_verdict = verdict, __VA_ARGS__ }
 
-static void lose_link(const char *unused)
+static void lose_link(const struct input *unused)
 {
 	model_set(model_of(&peer), MODEL_LINK_LOST, true);
 	WAIT_FOR(!port_state(&peer).carrier);
 }
 
-static void take_down(const char *unused)
+static void take_down(const struct input *unused)
 {
 	port_set_up(&peer, false);
 }
 
-static void shorten_mtu(const char *unused)
+static void shorten_mtu(const struct input *unused)
 {
 	port_set_mtu(&peer, ETH_DATA_LEN);
 	env_settle();
 }
 
-static void hash_by(const char *policy)
+static void hash_by(const struct input *input)
 {
-	bond_set("xmit_hash_policy", policy);
+	bond_set("xmit_hash_policy", input->name);
 }
 
-static void activate(const char *port)
+static void activate_in(const struct input *unused)
 {
-	bond_set("active_slave", *port == 'I' ? netif.name : peer.name);
+	bond_set("active_slave", netif.name);
+}
+
+static void activate_out(const struct input *unused)
+{
+	bond_set("active_slave", peer.name);
 }
 
 static const struct input port_inputs[] = {
@@ -141,9 +146,8 @@ static const struct input jumbo_inputs[] = {
 	  .entry[ARRAY][0] = { BOND }, __VA_ARGS__ }
 #define SPREAD(frames) \
 	.sent = { [IN] = 1, [OUT] = (frames) - 1 }, .spread = true
-#define BY_HASH(policy)							\
-	TO_BOND(policy, .prepare = hash_by, .arg = policy, SPREAD(ALL), \
-		.must = IN_BULK)
+#define BY_HASH(policy) \
+	TO_BOND(policy, .prepare = hash_by, SPREAD(ALL), .must = IN_BULK)
 #define TX_ON_MEMBER(...)						\
 	{ "XDP_TX", { VERDICT(XDP_TX) }, .must = IN_BULK, __VA_ARGS__ }
 
@@ -158,9 +162,9 @@ static const struct input round_robin_inputs[] = {
 };
 
 static const struct input backup_inputs[] = {
-	TO_BOND("the ingress is active", .prepare = activate, .arg = "IN",
+	TO_BOND("the ingress is active", .prepare = activate_in,
 		.sent[IN] = ALL, .must = IN_BULK),
-	TO_BOND("the other port is active", .prepare = activate, .arg = "OUT",
+	TO_BOND("the other port is active", .prepare = activate_out,
 		.sent[OUT] = ALL, .must = IN_BULK),
 	TX_ON_MEMBER(.sent[OUT] = ALL),
 	{ "a broadcast that leaves the ingress's bond out",
