@@ -142,7 +142,8 @@ int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu)
 	struct ixb_change to = ixb_no_change(adapter);
 
 	/* Halves and chunks are safe only under a frame limit (8.2.2.16.6). */
-	if ((mtu > ETH_DATA_LEN) != (to.mtu > ETH_DATA_LEN) ||
+	if ((min(mtu, to.mtu) <= ETH_DATA_LEN &&
+	     max(mtu, to.mtu) > ETH_DATA_LEN) ||
 	    !bitmap_empty(adapter->af_xdp_zc_qps, to.channels))
 		to.rx_rings = ixb_first_rings(to.channels);
 	to.mtu = mtu;

@@ -42,11 +42,15 @@ bool ixb_tx_poll(struct ixgbe_ring *ring, int budget)
 {
 	struct ixb_txq *txq = ring->bulk_tx;
 
-	/* A sender that is missed here has yet to write the tail, so another
-	 * interrupt follows. Netpoll, with no budget, may not touch XDP.
+	/* Netpoll, with no budget, may not touch XDP. */
+	if (!budget)
+		return true;
+
+	/* A sender that this misses has yet to write the tail, and so raises
+	 * another interrupt.
 	 */
-	if (!budget || (!READ_ONCE(txq->xsk) &&
-			!(data_race(txq->used) && READ_ONCE(txq->irq))))
+	if (!(data_race(txq->used) && READ_ONCE(txq->irq)) &&
+	    !READ_ONCE(txq->xsk))
 		return true;
 
 	return ixb_txq_poll(txq);

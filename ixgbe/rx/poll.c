@@ -232,8 +232,8 @@ static noinline u32 ixb_rx_others(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return done;
 }
 
-/* Counts @n frames of a queue that wants arenas. If its pool is @mixed, they are
- * in the slots from @slot on.
+/* Counts @n frames of a queue that wants arenas. If its pool is @mixed, they
+ * are in the slots from @slot on.
  */
 static void ixb_rx_count_huge(struct ixb_rxq *rxq, const struct bulk_buf *slot,
 			      u32 n, bool mixed)
@@ -285,8 +285,9 @@ int ixb_rx_poll_pages(struct ixb_rxq *rxq, int budget)
 
 	/* Only busy polling has a budget of more than one batch. */
 	while (ixb_rx_ready(rxq)) {
-		u32 n = ixb_rx_frames(rxq, min(budget - done, IXB_BATCH_FRAMES));
+		u32 n = min(budget - done, IXB_BATCH_FRAMES);
 
+		n = ixb_rx_frames(rxq, n);
 		done += n;
 		if (n < IXB_BATCH_FRAMES || done == budget)
 			break;

@@ -469,11 +469,11 @@ static void burst_into_socket(long way)
 	 * a frame takes a buffer back from the card.
 	 */
 	if (dma_mode_of(&netif) == DMA_IOMMU) {
-		long ring_kb = LARGE_RING * PAGE_KB / 2;
+		struct usage with_ring = base;
 
-		check_returned((struct usage){ base.kernel_kb + ring_kb,
-					       base.pooled_kb + ring_kb },
-			       peak);
+		with_ring.kernel_kb += LARGE_RING * PAGE_KB / 2;
+		with_ring.pooled_kb += LARGE_RING * PAGE_KB / 2;
+		check_returned(with_ring, peak);
 		flood(LARGE_RING + DEFAULT_RING, FRAME_MIN);
 	}
 	check_returned(base, peak);

@@ -30,7 +30,7 @@ static void restore(void *arg)
 
 	old->command.cmd = ETHTOOL_SPAUSEPARAM;
 	must_succeed(ethtool_try(old->port, &old->command),
-		     "%s: restore the pause settings", old->port->name);
+		     "%s: put the pause settings back", old->port->name);
 }
 
 void pause_override(const struct port *port, bool on)

@@ -145,9 +145,10 @@ static void compare(long kinds)
 		compared++;
 		want = expect(input, stock);
 		if (stock->trait[MEMORY_KB])
-			note("round %u: stock takes %ld kB, and ours %ld of %ld",
+			note("round %u: stock takes %ld kB, ours %ld of %ld",
 			     input->round, stock->trait[MEMORY_KB],
-			     ours->trait[MEMORY_KB], want.trait[MEMORY_KB].most);
+			     ours->trait[MEMORY_KB],
+			     want.trait[MEMORY_KB].most);
 		if (outcome_meets(ours, &want)) {
 			intended += !!want.reasons;
 		} else if (unlisted++ < shown) {
