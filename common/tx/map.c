@@ -298,6 +298,9 @@ static void bulk_frames_fill(struct bulk_tx *tx, struct xdp_frame **frames,
 {
 	struct bulk_burst *g = &tx->burst;
 
+	if (n == 1)
+		g->flags |= BULK_F_ALONE;
+
 	while (g->frames < n && g->segs < room &&
 	       bulk_add_xdp_frame(tx, frames[g->frames], room - g->segs)) {
 		tx->frames[g->pos + g->frames] = frames[g->frames];

@@ -4,7 +4,8 @@
 
 #include "sqe.h"
 
-static void bulk_return_frames(struct xdp_frame **frames, u32 n, u32 flags)
+static noinline void bulk_return_frames(struct xdp_frame **frames, u32 n,
+					u32 flags)
 {
 	struct xdp_frame_bulk bq;
 	u32 i;
@@ -33,13 +34,11 @@ void bulk_unmap_singles(struct bulk_tx *tx, u32 first, u32 count)
 }
 
 static noinline void bulk_sqe_release(struct bulk_tx *tx,
-				      const struct bulk_sqe *sqe, u32 flags)
+				      const struct bulk_sqe *sqe)
 {
 	u32 first = sqe->first, count = sqe->count;
 
-	if (sqe->kind == BULK_SQE_FRAMES)
-		bulk_return_frames(&tx->frames[first], count, flags);
-	else if (sqe->kind == BULK_SQE_SG)
+	if (sqe->kind == BULK_SQE_SG)
 		dma_unmap_sg(tx->bdev->dev, &tx->sg[first], count,
 			     DMA_TO_DEVICE);
 	else if (sqe->kind == BULK_SQE_SINGLES)
@@ -89,12 +88,12 @@ void bulk_sqes_release(struct bulk_tx *tx, u32 from, u32 to)
 		const struct bulk_sqe *sqe = bulk_sqe_at(tx, --to);
 		u32 end = sqe->first + sqe->count;
 
-		if (sqe->kind > BULK_SQE_SHARED) {
-			bulk_sqe_release(tx, sqe, flags);
+		if (sqe->kind > BULK_SQE_FRAMES) {
+			bulk_sqe_release(tx, sqe);
 			continue;
 		}
 
-		/* Adjoining buffers of one owner go back together. */
+		/* Adjoining memory of one kind goes back together. */
 		for (; to != from; to--) {
 			const struct bulk_sqe *prev = bulk_sqe_at(tx, to - 1);
 
@@ -105,7 +104,11 @@ void bulk_sqes_release(struct bulk_tx *tx, u32 from, u32 to)
 				break;
 			sqe = prev;
 		}
-		bulk_return_bufs(tx, sqe, end - sqe->first, flags);
+		if (sqe->kind == BULK_SQE_FRAMES)
+			bulk_return_frames(&tx->frames[sqe->first],
+					   end - sqe->first, flags);
+		else
+			bulk_return_bufs(tx, sqe, end - sqe->first, flags);
 	}
 }
 

@@ -8,8 +8,8 @@
 enum bulk_sqe_kind {
 	BULK_SQE_BUFS,		/* &bulk_tx.bufs, all of one pool */
 	BULK_SQE_SHARED,	/* the same, which other rings may send too */
-	BULK_SQE_ARENA,		/* a reference that keeps an arena mapped */
 	BULK_SQE_FRAMES,	/* &bulk_tx.frames */
+	BULK_SQE_ARENA,		/* a reference that keeps an arena mapped */
 	BULK_SQE_SG,		/* &bulk_tx.sg, mapped as one list */
 	BULK_SQE_SINGLES,	/* &bulk_tx.sg, mapped one by one */
 	BULK_SQE_XSK,		/* descriptors of an AF_XDP socket */

@@ -27,6 +27,8 @@ enum bulk_dma_mode {
 #define BULK_F_SHARE_CARDS	BIT(6)
 /* Derived from BULK_F_DIRECT, not asked for. */
 #define BULK_F_SKIP_SYNC	BIT(7)
+/* For bulk_tier() alone: no other frame could share a mapping with this one. */
+#define BULK_F_ALONE		BIT(8)
 
 /**
  * struct bulk_dev - what the common code knows of a port

@@ -3,6 +3,8 @@
 #ifndef _BULK_TIER_H_
 #define _BULK_TIER_H_
 
+#include <linux/if_vlan.h>
+
 #include <bulk/arena.h>
 
 enum bulk_tier {
@@ -37,6 +39,8 @@ static __always_inline enum bulk_tier
 bulk_tier(const struct bulk_dev *bdev, u32 flags, enum bulk_memory memory,
 	  const void *data, u32 len, struct bulk_window *window)
 {
+	u32 copybreak;
+
 	if (memory == BULK_MEM_OWN && (flags & BULK_F_RETAIN))
 		return BULK_TIER_RETAINED;
 
@@ -52,7 +56,12 @@ bulk_tier(const struct bulk_dev *bdev, u32 flags, enum bulk_memory memory,
 	     bulk_arena_window(bdev, data, window)))
 		return BULK_TIER_RETAINED;
 
-	return len <= bulk_dev_copybreak(bdev) ? BULK_TIER_COPY : BULK_TIER_API;
+	/* An IOMMU's map and unmap cost more than a standard frame's copy. */
+	copybreak = bulk_dev_copybreak(bdev);
+	if ((flags & BULK_F_ALONE) && copybreak && bdev->mode == BULK_DMA_IOMMU)
+		copybreak = VLAN_ETH_FRAME_LEN;
+
+	return len <= copybreak ? BULK_TIER_COPY : BULK_TIER_API;
 }
 
 #endif

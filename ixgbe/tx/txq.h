@@ -110,7 +110,7 @@ struct ixb_txq {
 
 static inline struct ixb_txq *ixb_txq_of_cpu(const struct ixb_port *port)
 {
-	u32 cpu = smp_processor_id() % IXGBE_MAX_XDP_QS;
+	u32 cpu = (u32)smp_processor_id() % IXGBE_MAX_XDP_QS;
 
 	return rcu_dereference_bh(port->txq[READ_ONCE(port->txq_of_cpu[cpu])]);
 }

@@ -230,8 +230,7 @@ static struct outcome bond(void)
 	bond_enslave(master, &peer);
 	WAIT_FOR(port_is_running(master));
 	env_settle();
-	round_trip(master);
-	return by_core();
+	return round_trip(master);
 }
 
 enum twist {

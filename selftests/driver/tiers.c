@@ -20,10 +20,12 @@ struct trial {
 
 static void check_sg(struct path *path, const struct counters *before)
 {
+	bool copies = tunable_get(&netif, ETHTOOL_TX_COPYBREAK) &&
+		      dma_mode_of(&netif) == DMA_IOMMU;
 	struct waiter waiter = {};
 	long long batched;
 
-	/* A frame that arrives alone is mapped alone, so bulks take luck. */
+	/* A frame that arrives alone is mapped or copied: bulks take luck. */
 	while (!moved(before, "tx_xdp_sg")) {
 		if (!keep_waiting(&waiter))
 			fail("no frame took the sg tier");
@@ -31,7 +33,8 @@ static void check_sg(struct path *path, const struct counters *before)
 	}
 
 	batched = moved(before, "tx_xdp_sg");
-	WAIT_EQ(sum_moved(before, "tx_xdp_@(sg|single)"), queued_moved(before));
+	WAIT_EQ(moved(before, "tx_xdp_@(sg|single%s)", copies ? "|copy" : ""),
+		queued_moved(before));
 	CHECK_GE(moved(before, "tx_xdp_sg_batches"), 1);
 	if (!path->prog->bss->fragmented)
 		CHECK_LE(moved(before, "tx_xdp_sg_batches"), batched / 2);

@@ -7,8 +7,9 @@
 #define NAME_MAX_LEN	64
 #define QUEUED		"tx_xdp_@(retained|direct|copy|sg|single)"
 #define ENDED		"tx_xdp_@(packets|purged)"
-/* An idle XDP ring counts its last frames from a timer, within this time. */
-#define RECLAIM_MS	20
+/* An idle XDP ring counts its last frames from a timer. */
+#define RECLAIM_MS	10
+#define RECLAIM_TRIES	10
 
 static void free_snapshot(void *arg)
 {
@@ -75,17 +76,22 @@ __u64 counters_sum(const struct counters *snapshot, const char *glob)
 	return sum;
 }
 
+static bool xdp_tx_is_idle(const struct counters *snapshot)
+{
+	return string_index(snapshot->names, "tx_xdp_packets") < 0 ||
+	       counters_sum(snapshot, QUEUED) == counters_sum(snapshot, ENDED);
+}
+
 struct counters *counters_read(const struct port *port)
 {
 	struct counters *snapshot = read_now(port);
 
-	if (string_index(snapshot->names, "tx_xdp_packets") < 0 ||
-	    counters_sum(snapshot, QUEUED) == counters_sum(snapshot, ENDED))
-		return snapshot;
-
-	undo_now(snapshot);
-	sleep_ms(RECLAIM_MS);
-	return read_now(port);
+	for (int i = 0; i < RECLAIM_TRIES && !xdp_tx_is_idle(snapshot); i++) {
+		undo_now(snapshot);
+		sleep_ms(RECLAIM_MS);
+		snapshot = read_now(port);
+	}
+	return snapshot;
 }
 
 long long sum_moved(const struct counters *before, const char *glob)
@@ -127,9 +133,9 @@ long long refused_moved(const struct counters *before)
 
 void wait_xdp_tx_idle(const struct counters *before)
 {
-	long long queued = queued_moved(before);
+	__u64 queued = counters_sum(read_now(before->port), QUEUED);
 
-	WAIT_EQ(sum_moved(before, ENDED), queued);
+	WAIT_EQ(counters_sum(before, ENDED) + sum_moved(before, ENDED), queued);
 }
 
 void counters_show(const struct counters *before)
