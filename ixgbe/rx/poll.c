@@ -75,7 +75,6 @@ static __always_inline u32 ixb_rx_burst(struct ixb_rxq *rxq,
 		/* Read nothing else of the write-back before its status. */
 		dma_rmb();
 
-		prefetch(desc + IXB_RX_PREFETCH_DESC);
 		prefetch(buf[IXB_RX_PREFETCH].va);
 		len = ixb_rx_len(desc);
 		if (sync)

@@ -24,11 +24,10 @@
 #define IXB_RX_ARM_UNIT		4
 /* Descriptors to collect before they are worth a tail write. */
 #define IXB_RX_REFILL		16
-/* How many frames ahead the poll prefetches headers, and descriptors. All
- * headers fall into one or two sets of the L1 cache, so more would not fit.
+/* How many frames ahead the poll prefetches. All headers fall into one or two
+ * sets of the L1 cache, so more would not fit.
  */
 #define IXB_RX_PREFETCH		12U
-#define IXB_RX_PREFETCH_DESC	32
 /* The most buffers that a frame may have after its first. */
 #define IXB_RX_FRAGS		16
 
