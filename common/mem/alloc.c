@@ -24,9 +24,10 @@ void bulk_pool_reclaim(struct bulk_pool *pool, u32 n)
 	struct bulk_buf *top, *end;
 	u32 last;
 
+	/* A new page is worth more of a search if it spoils a 2 MB mapping. */
 	n = min(n, cache->size);
-	last = loans.tail + min(bulk_loans_count(&loans),
-				n * BULK_LOANS_SEARCH);
+	last = n * BULK_LOANS_SEARCH * (pool->arenas ? 2 : 1);
+	last = loans.tail + min(last, bulk_loans_count(&loans));
 
 	spin_lock_bh(&cache->lock);
 	end = &cache->bufs[n];
@@ -137,7 +138,7 @@ void bulk_pool_end_a_loan(struct bulk_pool *pool)
 /* Takes a page of @copies that is back, or returns false. */
 static bool bulk_copies_take(struct bulk_loans *copies, struct bulk_buf *buf)
 {
-	u32 n = min_t(u32, bulk_loans_count(copies), 2 * BULK_LOANS_SEARCH);
+	u32 n = min_t(u32, bulk_loans_count(copies), 4 * BULK_LOANS_SEARCH);
 
 	for (; n; n--) {
 		*buf = bulk_loans_pop(copies);

@@ -20,7 +20,7 @@
  * that are still out go to the end, so that one slow reader does not hold up
  * what all others return.
  */
-#define BULK_LOANS_SEARCH	4
+#define BULK_LOANS_SEARCH	2
 
 /**
  * struct bulk_loans - a FIFO of lent buffers

@@ -14,16 +14,22 @@ static inline void compat_xsk_sync_for_cpu(struct xdp_buff *xdp,
 #endif
 }
 
-/* As xsk_buff_raw_get_dma(), but with no call. It reads the pool's table of
- * pages, as the kernel's inline helpers do. If that goes, the build stops.
+/* The pool's table of pages, which the kernel's inline helpers read too. If it
+ * goes, the build stops.
  */
-static inline dma_addr_t compat_xsk_dma(const struct xsk_buff_pool *pool,
-					u64 addr)
+static inline const dma_addr_t *
+compat_xsk_dma_pages(const struct xsk_buff_pool *pool)
+{
+	return pool->dma_pages;
+}
+
+/* As xsk_buff_raw_get_dma(), but with no call. */
+static inline dma_addr_t compat_xsk_dma(const dma_addr_t *pages, u64 addr)
 {
 	if (unlikely(addr > XSK_UNALIGNED_BUF_ADDR_MASK))
 		addr = xp_unaligned_add_offset_to_addr(addr);
 
-	return (pool->dma_pages[PFN_DOWN(addr)] & ~XSK_NEXT_PG_CONTIG_MASK) +
+	return (pages[PFN_DOWN(addr)] & ~XSK_NEXT_PG_CONTIG_MASK) +
 	       offset_in_page(addr);
 }
 

@@ -31,6 +31,8 @@ static __always_inline bool ixb_rx_act(struct ixb_rxq *rxq,
 	}
 	if (act == XDP_REDIRECT)
 		return ixb_redirect(rxq, prog, head, frags);
+	if (act == XDP_PASS && !frags)
+		return ixb_rx_pass_plain(rxq, head);
 	if (act == XDP_PASS) {
 		ixb_rx_passed(rxq, &rxq->xdp, rxq->pool->shape.headroom);
 		return ixb_rx_pass(rxq, head);

@@ -372,6 +372,7 @@ bool ixb_rx_refill(struct ixb_rxq *rxq, gfp_t gfp);
 void ixb_rx_no_skb(struct ixb_rxq *rxq);
 void ixb_rx_passed(struct ixb_rxq *rxq, struct xdp_buff *xdp, u32 headroom);
 bool ixb_rx_pass(struct ixb_rxq *rxq, const struct bulk_buf *head);
+bool ixb_rx_pass_plain(struct ixb_rxq *rxq, const struct bulk_buf *head);
 void ixb_rx_pass_copy(struct ixb_rxq *rxq, const struct xdp_buff *xdp);
 
 /* Sends what the poll has collected, and counts its @frames. */

@@ -210,3 +210,17 @@ bool ixb_rx_pass(struct ixb_rxq *rxq, const struct bulk_buf *head)
 	ixb_rx_deliver(rxq, skb);
 	return !copy;
 }
+
+/* XDP_PASS for a frame of a burst. Returns as ixb_rx_pass(). */
+bool ixb_rx_pass_plain(struct ixb_rxq *rxq, const struct bulk_buf *head)
+{
+	struct xdp_buff *xdp = &rxq->xdp;
+
+	if (likely(xdp->data == head->va &&
+		   xdp->data_end == head->va + ixb_rx_len(rxq->frame_desc)))
+		ixb_rx_count(rxq, IXB_RX_XDP_PASS);
+	else
+		ixb_rx_passed(rxq, xdp, rxq->pool->shape.headroom);
+
+	return ixb_rx_pass(rxq, head);
+}

@@ -201,19 +201,19 @@ static u32 ixb_txq_put_plain(struct ixb_txq *txq, const struct xdp_desc *desc,
 			     u32 n)
 {
 	union ixgbe_adv_tx_desc *first = &txq->desc[txq->next], *txd = first;
-	const struct xsk_buff_pool *xsk = txq->xsk;
+	const dma_addr_t *pages = compat_xsk_dma_pages(txq->xsk);
 	const struct xdp_desc *end;
 	u32 bytes = 0;
 
 	n = min(n, txq->count - txq->next);
 	end = desc + min(n, ixb_txq_room(txq, 1));
 	for (; desc != end; desc++) {
-		u32 len = desc->len;
+		size_t len = desc->len;
 
 		if (unlikely(desc->options || len < IXB_TX_MIN_LEN))
 			break;
 
-		ixb_txd_whole(txd++, compat_xsk_dma(xsk, desc->addr), len);
+		ixb_txd_whole(txd++, compat_xsk_dma(pages, desc->addr), len);
 		bytes += len;
 	}
 
