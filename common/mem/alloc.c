@@ -24,24 +24,25 @@ void bulk_pool_reclaim(struct bulk_pool *pool, u32 n)
 	struct bulk_buf *top, *end;
 	u32 last;
 
-	/* A new page is worth more of a search if it spoils a 2 MB mapping. */
 	n = min(n, cache->size);
-	last = n * BULK_LOANS_SEARCH * (pool->arenas ? 2 : 1);
-	last = loans.tail + min(last, bulk_loans_count(&loans));
+	last = loans.tail + min(bulk_loans_count(&loans),
+				n * BULK_LOANS_SEARCH);
 
 	spin_lock_bh(&cache->lock);
 	end = &cache->bufs[n];
 	for (top = &cache->bufs[cache->count];
 	     top < end && loans.tail != last;) {
-		struct bulk_buf buf = bulk_loans_pop(&loans);
+		struct bulk_buf loan = bulk_loans_pop(&loans);
+		bool back = bulk_loan_is_back(&loan);
 
-		*top = buf;
-		if (unlikely(!bulk_loan_is_back(&buf)))
-			bulk_loans_push(&loans, buf);
-		else if (unlikely(!bulk_pool_wants(pool, &buf)))
-			bulk_pool_release(pool, top, 1);
-		else
+		*top = bulk_loan_buf(loan);
+		if (likely(back && bulk_pool_wants(pool, &loan)))
 			top++;
+		else if (!back && (bulk_loan_missed(&loan) ||
+				   bulk_pool_is_huge(pool, &loan)))
+			bulk_loans_push(&loans, loan);
+		else
+			bulk_pool_release(pool, top, 1);
 	}
 	WRITE_ONCE(cache->count, top - cache->bufs);
 	spin_unlock_bh(&cache->lock);
@@ -138,7 +139,7 @@ void bulk_pool_end_a_loan(struct bulk_pool *pool)
 /* Takes a page of @copies that is back, or returns false. */
 static bool bulk_copies_take(struct bulk_loans *copies, struct bulk_buf *buf)
 {
-	u32 n = min_t(u32, bulk_loans_count(copies), 4 * BULK_LOANS_SEARCH);
+	u32 n = min_t(u32, bulk_loans_count(copies), 2 * BULK_LOANS_SEARCH);
 
 	for (; n; n--) {
 		*buf = bulk_loans_pop(copies);

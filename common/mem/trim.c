@@ -35,7 +35,7 @@ static bool bulk_trim_spare(struct bulk_pool *pool)
  */
 static void bulk_trim_loan(struct bulk_pool *pool)
 {
-	struct bulk_buf buf = bulk_loans_pop(&pool->loans);
+	struct bulk_buf buf = bulk_loan_buf(bulk_loans_pop(&pool->loans));
 
 	if (bulk_loan_is_back(&buf) && bulk_pool_wants(pool, &buf))
 		bulk_pool_put(pool, &buf, 1);

@@ -20,7 +20,9 @@
  * that are still out go to the end, so that one slow reader does not hold up
  * what all others return.
  */
-#define BULK_LOANS_SEARCH	2
+#define BULK_LOANS_SEARCH	4
+/* How often a page of page_pool may be found still out. */
+#define BULK_LOAN_MISSES	7
 
 /**
  * struct bulk_loans - a FIFO of lent buffers
@@ -59,6 +61,30 @@ static inline struct bulk_buf bulk_loans_pop(struct bulk_loans *loans)
 static inline bool bulk_loan_is_back(const struct bulk_buf *buf)
 {
 	return page_ref_count(virt_to_page(buf->va)) == 1;
+}
+
+/* A buffer's two addresses have the same low bits. So a loan can count how
+ * often it was found still out, by adding that to its DMA address.
+ */
+static inline u32 bulk_loan_misses(const struct bulk_buf *loan)
+{
+	return (loan->dma - (unsigned long)loan->va) & BULK_LOAN_MISSES;
+}
+
+/* Counts that @loan is still out. Returns false if it is not worth the wait. */
+static inline bool bulk_loan_missed(struct bulk_buf *loan)
+{
+	if (bulk_loan_misses(loan) == BULK_LOAN_MISSES)
+		return false;
+
+	loan->dma++;
+	return true;
+}
+
+static inline struct bulk_buf bulk_loan_buf(struct bulk_buf loan)
+{
+	loan.dma -= bulk_loan_misses(&loan);
+	return loan;
 }
 
 #endif

@@ -63,7 +63,7 @@ void ixb_txq_timer(struct timer_list *timer)
 		/* The core forgets to flush if its last bulk has no frame. */
 		ixb_txq_flush(txq);
 		ixb_txq_reclaim(txq);
-		if (txq->used)
+		if (txq->used || (txq->irq && !txq->xsk))
 			mod_timer(timer, jiffies + IXB_TX_IDLE);
 	}
 	spin_unlock(&txq->lock);

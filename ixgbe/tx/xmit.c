@@ -170,7 +170,7 @@ static __always_inline u32 ixb_tx_bulk(struct ixb_txq *txq, ixb_burst_t burst,
 	} else if (!from) {
 		ixb_txq_need_irq(txq);
 	}
-	if (n && (from || !flush) && !timer_pending(&txq->timer))
+	if (n && !timer_pending(&txq->timer))
 		mod_timer(&txq->timer, jiffies + IXB_TX_IDLE);
 	if (n && txq->used + n >= IXB_TX_RECLAIM)
 		ixb_txq_reclaim(txq);
