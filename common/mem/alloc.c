@@ -12,6 +12,24 @@ static bool bulk_pool_check_page(struct bulk_pool *pool, struct page *page)
 	return false;
 }
 
+/* For a loan that has just left the FIFO. Returns true if it is to be used. */
+static noinline bool bulk_pool_judge(struct bulk_pool *pool,
+				     struct bulk_buf *loan, bool back)
+{
+	if (!back &&
+	    (bulk_pool_is_huge(pool, loan) || bulk_loan_missed(loan))) {
+		bulk_loans_push(&pool->loans, *loan);
+		return false;
+	}
+
+	*loan = bulk_loan_buf(*loan);
+	if (back && bulk_pool_wants(pool, loan))
+		return true;
+
+	bulk_pool_release(pool, loan, 1);
+	return false;
+}
+
 /**
  * bulk_pool_reclaim - move lent buffers that are back into the cache
  * @pool: the pool
@@ -19,6 +37,7 @@ static bool bulk_pool_check_page(struct bulk_pool *pool, struct page *page)
  */
 void bulk_pool_reclaim(struct bulk_pool *pool, u32 n)
 {
+	bool all_huge = pool->arenas && !bulk_pool_is_mixed(pool);
 	struct bulk_cache *cache = &pool->cache;
 	struct bulk_loans loans = pool->loans;
 	struct bulk_buf *top, *end;
@@ -35,19 +54,18 @@ void bulk_pool_reclaim(struct bulk_pool *pool, u32 n)
 		struct bulk_buf loan = bulk_loans_pop(&loans);
 		bool back = bulk_loan_is_back(&loan);
 
-		*top = bulk_loan_buf(loan);
-		if (likely(back && bulk_pool_wants(pool, &loan)))
+		*top = loan;
+		if (likely(back) &&
+		    (all_huge || (!bulk_loan_misses(&loan) &&
+				  bulk_pool_wants(pool, &loan))))
 			top++;
-		else if (!back && (bulk_loan_missed(&loan) ||
-				   bulk_pool_is_huge(pool, &loan)))
-			bulk_loans_push(&loans, loan);
 		else
-			bulk_pool_release(pool, top, 1);
+			top += bulk_pool_judge(pool, top, back);
 	}
 	WRITE_ONCE(cache->count, top - cache->bufs);
 	spin_unlock_bh(&cache->lock);
 
-	pool->loans = loans;
+	pool->loans.tail = loans.tail;
 }
 
 /**

@@ -47,8 +47,8 @@ static __always_inline bool ixb_core_takes(struct ixb_rxq *rxq,
 }
 
 /* For a cpumap, or a device that is not ours. */
-static bool ixb_redirect_away(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			      const struct bulk_buf *head)
+bool ixb_redirect_away(struct ixb_rxq *rxq, struct bpf_prog *prog,
+		       const struct bulk_buf *head)
 {
 	if (unlikely(rxq->nr_frags) && !ixb_frags_leave_arenas(rxq))
 		return ixb_redirect_fails(rxq, prog, -ENOMEM);
@@ -140,10 +140,8 @@ static noinline struct ixb_egress *ixb_route_bond(struct ixb_rxq *rxq,
 	return egress;
 }
 
-static noinline bool ixb_redirect_to_ours(struct ixb_rxq *rxq,
-					  struct bpf_prog *prog,
-					  const struct bulk_buf *head,
-					  struct ixb_route *route)
+bool ixb_redirect_to_ours(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			  const struct bulk_buf *head, struct ixb_route *route)
 {
 	struct bpf_redirect_info *ri = compat_redirect_info();
 	struct ixb_egress *egress = route->egress;
@@ -178,15 +176,6 @@ static noinline bool ixb_redirect_to_ours(struct ixb_rxq *rxq,
 
 	ixb_egress_add(rxq, egress, head);
 	return true;
-}
-
-bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			 const struct bulk_buf *head, struct ixb_route *route)
-{
-	if (route->way == IXB_RX_CORE_TARGET)
-		return ixb_redirect_away(rxq, prog, head);
-
-	return ixb_redirect_to_ours(rxq, prog, head, route);
 }
 
 static __always_inline struct ixb_egress *
@@ -298,12 +287,14 @@ static noinline bool ixb_broadcast(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	return true;
 }
 
-static noinline bool ixb_redirect_first(struct ixb_rxq *rxq,
-					struct bpf_prog *prog,
-					const struct bulk_buf *head,
-					struct bpf_redirect_info *ri)
+bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			   const struct bulk_buf *head)
 {
+	struct bpf_redirect_info *ri = compat_redirect_info();
 	struct ixb_route *route;
+
+	if (ixb_redirect_is_devmap(ri) && (ri->flags & BPF_F_BROADCAST))
+		return ixb_broadcast(rxq, prog, head, ri);
 
 	/* A socket copies the frame, and drops the references at once. */
 	if (ri->map_type == BPF_MAP_TYPE_XSKMAP) {
@@ -314,17 +305,4 @@ static noinline bool ixb_redirect_first(struct ixb_rxq *rxq,
 	route = ixb_route_open(rxq, ri);
 	return route ? ixb_redirect_routed(rxq, prog, head, route) :
 		       ixb_redirect_away(rxq, prog, head);
-}
-
-bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			   const struct bulk_buf *head)
-{
-	struct bpf_redirect_info *ri = compat_redirect_info();
-
-	if (ri->map_type == BPF_MAP_TYPE_CPUMAP)
-		return ixb_redirect_away(rxq, prog, head);
-	if (ixb_redirect_is_devmap(ri) && (ri->flags & BPF_F_BROADCAST))
-		return ixb_broadcast(rxq, prog, head, ri);
-
-	return ixb_redirect_first(rxq, prog, head, ri);
 }

@@ -11,10 +11,23 @@ struct ixb_route *ixb_route_open(struct ixb_rxq *rxq,
 void ixb_broadcast_open(struct ixb_rxq *rxq, struct bpf_map *map, u32 flags);
 
 /* redirect.c */
-bool ixb_redirect_routed(struct ixb_rxq *rxq, struct bpf_prog *prog,
-			 const struct bulk_buf *head, struct ixb_route *route);
+bool ixb_redirect_away(struct ixb_rxq *rxq, struct bpf_prog *prog,
+		       const struct bulk_buf *head);
+bool ixb_redirect_to_ours(struct ixb_rxq *rxq, struct bpf_prog *prog,
+			  const struct bulk_buf *head, struct ixb_route *route);
 bool ixb_redirect_unrouted(struct ixb_rxq *rxq, struct bpf_prog *prog,
 			   const struct bulk_buf *head);
+
+static inline bool ixb_redirect_routed(struct ixb_rxq *rxq,
+				       struct bpf_prog *prog,
+				       const struct bulk_buf *head,
+				       struct ixb_route *route)
+{
+	if (route->way == IXB_RX_CORE_TARGET)
+		return ixb_redirect_away(rxq, prog, head);
+
+	return ixb_redirect_to_ours(rxq, prog, head, route);
+}
 
 static inline bool ixb_redirect_is_devmap(const struct bpf_redirect_info *ri)
 {
@@ -75,6 +88,9 @@ static __always_inline bool ixb_redirect(struct ixb_rxq *rxq,
 		ixb_redirect_forget(ri);
 		return true;
 	}
+
+	if (ri->map_type == BPF_MAP_TYPE_CPUMAP)
+		return ixb_redirect_away(rxq, prog, head);
 
 	return ixb_redirect_unrouted(rxq, prog, head);
 }
