@@ -16,8 +16,10 @@ static bool bulk_pool_check_page(struct bulk_pool *pool, struct page *page)
 static noinline bool bulk_pool_judge(struct bulk_pool *pool,
 				     struct bulk_buf *loan, bool back)
 {
-	if (!back &&
-	    (bulk_pool_is_huge(pool, loan) || bulk_loan_missed(loan))) {
+	/* A whole page may be a fragment that a veth takes for page_pool's. */
+	if (!back && (bulk_pool_is_huge(pool, loan) ||
+		      pool->shape.size == PAGE_SIZE ||
+		      bulk_loan_missed(loan))) {
 		bulk_loans_push(&pool->loans, *loan);
 		return false;
 	}

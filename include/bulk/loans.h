@@ -21,7 +21,7 @@
  * what all others return.
  */
 #define BULK_LOANS_SEARCH	4
-/* How often a page of page_pool may be found still out. */
+/* How often a half of page_pool's may be found still out. */
 #define BULK_LOAN_MISSES	7
 
 /**

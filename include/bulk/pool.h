@@ -221,12 +221,22 @@ static inline u32 bulk_pool_ready(struct bulk_pool *pool, u32 n)
 	return bulk_cache_count(&pool->cache);
 }
 
-/* Returns false, and leaves @buf as it is, for want of memory. */
+/* After bulk_pool_ready(). Returns false, with @buf as it was, for want of
+ * memory.
+ */
+static inline bool bulk_pool_take(struct bulk_pool *pool, struct bulk_buf *buf,
+				  gfp_t gfp)
+{
+	return bulk_cache_pop(&pool->cache, buf) ||
+	       bulk_pool_alloc_page(pool, buf, gfp);
+}
+
+/* Both steps, for a single buffer. */
 static inline bool bulk_pool_alloc(struct bulk_pool *pool, struct bulk_buf *buf,
 				   gfp_t gfp)
 {
-	return bulk_pool_ready(pool, 1) ? bulk_cache_pop(&pool->cache, buf) :
-					  bulk_pool_alloc_page(pool, buf, gfp);
+	bulk_pool_ready(pool, 1);
+	return bulk_pool_take(pool, buf, gfp);
 }
 
 /* Ends a refill. Returns how many pages have been mapped since the last. */

@@ -9,16 +9,16 @@
 #define IXB_TXDCTL_PTHRESH	GENMASK(6, 0)
 #define IXB_TXDCTL_HTHRESH	GENMASK(14, 8)
 
-/* A queue holds 40 descriptors. 7.2.3.4.1 advises an HTHRESH of one cache line,
- * and a PTHRESH of 36, but the stock driver says that 32 avoids a hang. Neither
- * holds back a lone descriptor: an empty queue fetches at once (7.2.3.4).
+/* A queue holds 40 descriptors. 7.2.3.4.1 advises a PTHRESH of 36, but the
+ * stock driver says that 32 avoids a hang. It also advises an HTHRESH of 4, but
+ * does not say that a frame's last descriptors are fetched if no more follow.
  */
 static const struct {
 	const char *name;
 	u16 min, max, preset;
 } ixb_tunables[IXB_TUNABLES] = {
 	[IXB_PTHRESH]	= { "pthresh", 0, 40, 32 },
-	[IXB_HTHRESH]	= { "hthresh", 1, 40, 4 },
+	[IXB_HTHRESH]	= { "hthresh", 1, 40, 1 },
 	[IXB_DTXMXSZRQ]	= { "dtxmxszrq", 0x10, 0xfff, 0xfff },
 	[IXB_RDMTS]	= { "rdmts", 0, 7, 0 },
 };

@@ -272,6 +272,7 @@ void ixb_rx_purge(struct ixgbe_ring *ring)
 
 	rxq->next = 0;
 	rxq->xsk = NULL;
+	rxq->wait.room = 0;
 	ring->bulk_rx_on = false;
 	ring->xsk_pool = NULL;
 }

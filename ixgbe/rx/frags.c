@@ -57,7 +57,8 @@ u32 ixb_frags_run(struct ixb_rxq *rxq, struct bpf_prog *prog)
 /* A veth whose program cuts a fragment off frees it as the type of memory that
  * it has last forwarded. If that is page_pool's, any other page crashes the
  * kernel. So this moves the fragments into pages of page_pool, for a frame that
- * may reach a veth. Returns false for want of memory.
+ * may reach a veth. They stay page_pool's only for as long as their loans last.
+ * Returns false for want of memory.
  */
 bool ixb_frags_leave_arenas(struct ixb_rxq *rxq)
 {

@@ -93,7 +93,7 @@ static u32 ixb_rx_arm(struct ixb_rxq *rxq, u32 first, u32 n, gfp_t gfp)
 		slot = ixb_rx_arm_from(rxq, cache, slot, end);
 
 	for (desc = &rxq->desc[slot - rxq->bufs]; slot != end; slot++) {
-		if (!slot->dma && !bulk_pool_alloc(rxq->pool, slot, gfp))
+		if (!slot->dma && !bulk_pool_take(rxq->pool, slot, gfp))
 			break;
 
 		ixb_rxd_arm(desc++, slot->dma);

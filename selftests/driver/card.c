@@ -171,7 +171,7 @@ static void settings(long unused)
 	int after_reset;
 
 	ENV(.model = true, .queues = 1);
-	check_settings(32, 4, 4095, 0);
+	check_settings(32, 1, 4095, 0);
 
 	defer(take_down, NULL);
 	file_override(40, SETTING, netif.pci, "pthresh");
@@ -185,7 +185,7 @@ static void settings(long unused)
 
 	/* New rings on a running port keep the old values. */
 	rings_set(&netif, 256, 256);
-	check_settings(32, 4, 4095, 0);
+	check_settings(32, 1, 4095, 0);
 
 	port_set_up(&netif, false);
 	after_reset = card(DTXMXSZRQ);
