@@ -4,14 +4,16 @@
  * differs must be listed in intended.c.
  *
  * usage: differential [seed=N] [first=N] [rounds=N] [frames=N] [steps=N]
- *                     [shown=N]
+ *                     [shown=N] [fragmented=1]
  *
  * A round restarts the ports with other settings, and has so many random
  * frames. The walk changes a running port and its socket, in so many random
- * steps. Each case shows at most so many of the inputs that fail it.
+ * steps. Each case shows at most so many of the inputs that fail it. With
+ * fragmented=1, no 2 MB page is free.
  */
 #include <limits.h>
 
+#include "lib/fragment.h"
 #include "routes.h"
 #include "run.h"
 
@@ -21,6 +23,7 @@
 
 static unsigned int seed = 1, first, rounds = DEFAULT_ROUNDS;
 static unsigned int frames = DEFAULT_FRAMES, steps = DEFAULT_STEPS, shown = 8;
+static unsigned int fragmented;
 
 /* Inputs that a driver gets between its load and its unload */
 static struct series {
@@ -78,6 +81,10 @@ static const struct series *recorded(int which)
 			   rounds * round_size(frames), sizeof(*s->inputs));
 	CHECK(s->inputs);
 	ENV(.model = true);
+	if (fragmented) {
+		env_take_down();
+		fragment_memory();
+	}
 	if (which == WALK)
 		record_walk(s);
 	else
@@ -203,6 +210,7 @@ int main(int argc, char **argv)
 	ktap_option(&argc, argv, "frames=", &frames, 0, 2000);
 	ktap_option(&argc, argv, "steps=", &steps, 0, 2000);
 	ktap_option(&argc, argv, "shown=", &shown, 0, UINT_MAX);
+	ktap_option(&argc, argv, "fragmented=", &fragmented, 0, 1);
 
 	ktap_add(compare, BIT(INPUT_RESTART), "restarts");
 	ktap_add(compare, BIT(INPUT_FRAME), "frames");

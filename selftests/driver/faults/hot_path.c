@@ -141,13 +141,15 @@ static void no_arena(long fault)
 {
 	struct counters *before;
 
-	ENV(.model = true, .queues = 1, .flags_off = "dma-huge");
+	ENV(.model = true, .queues = 1);
 	if (dma_mode_of(&netif) != DMA_IOMMU)
 		skip("needs an IOMMU that translates");
+	port_set_up(&netif, false);
 	inject_select(fault);
 	inject_nth(1);
-	flag_set(&netif, "dma-huge", true);
+	port_set_up(&netif, true);
 	CHECK(inject_nth_end());
+	env_settle();
 
 	start_traffic(PLAIN_PROGRAM);
 	before = counters_read(&netif);
