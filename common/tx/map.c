@@ -21,16 +21,16 @@ static void bulk_burst_begin(struct bulk_tx *tx, u32 pos,
 	g->pos = pos;
 }
 
-/* Leaves the address of the next segment to bulk_burst_commit(). */
+/* Leaves the address of segment @seg to bulk_burst_commit(). */
 static __always_inline void bulk_defer(struct bulk_tx *tx,
-				       const struct bulk_part *part)
+				       const struct bulk_part *part, u32 seg)
 {
 	struct bulk_burst *g = &tx->burst;
 	struct scatterlist *sg = &tx->sg[g->pos + g->deferred];
 
 	*sg = (struct scatterlist){};
 	sg_set_buf(sg, part->data, part->len);
-	g->deferred_seg[g->deferred++] = g->segs;
+	g->deferred_seg[g->deferred++] = seg;
 	g->pages += PFN_UP(offset_in_page(part->data) + part->len);
 }
 
@@ -114,7 +114,7 @@ bulk_add_part(struct bulk_tx *tx, const struct bulk_part *part,
 		if (bulk_dev_need_sync(tx->bdev))
 			bulk_tx_sync(tx, addr, part->len);
 	} else {
-		bulk_defer(tx, part);
+		bulk_defer(tx, part, g->segs);
 		tier = BULK_TIER_API;
 	}
 
@@ -178,12 +178,55 @@ void bulk_tx_add_bufs(struct bulk_tx *tx, const struct bulk_source *from,
 	};
 }
 
+/* Fills a burst with @n plain frames that have no mapping and cannot go
+ * direct, as another card's behind an IOMMU. Each lies within one page.
+ */
+static void bulk_parts_foreign(struct bulk_tx *tx, const struct bulk_part *part,
+			       u32 n)
+{
+	struct bulk_burst *g = &tx->burst;
+	struct bulk_buf *buf = &tx->bufs[g->pos];
+	const struct bulk_dev *bdev = tx->bdev;
+	struct bulk_copy copy = tx->copy;
+	u32 copied = 0;
+	size_t i;
+
+	for (i = 0; i < n; i++, part++) {
+		struct bulk_seg *seg = &g->seg[i];
+		u32 len = part->len;
+		void *to = NULL;
+
+		if (bulk_tier(bdev, 0, BULK_MEM_FOREIGN, part->data, len,
+			      NULL) == BULK_TIER_COPY)
+			to = bulk_copy_reserve(&copy, len, &seg->addr);
+		if (to) {
+			bulk_copy_lines(to, part->data, len);
+			copied++;
+		} else {
+			bulk_defer(tx, part, i);
+		}
+		seg->len = len;
+		seg->rest = 0;
+		buf[i] = part->buf;
+	}
+
+	tx->copy = copy;
+	g->in_tier[BULK_TIER_COPY] = copied;
+	g->in_tier[BULK_TIER_API] = n - copied;
+	g->segs = n;
+	g->frames = n;
+}
+
 static void bulk_parts_fill(struct bulk_tx *tx, const struct bulk_source *from,
 			    const struct bulk_part *parts, u32 frames, u32 room)
 {
 	enum bulk_memory memory = bulk_tx_memory(tx, from->pool);
 	struct bulk_burst *g = &tx->burst;
 	struct bulk_buf *buf = &tx->bufs[g->pos];
+
+	if (memory == BULK_MEM_FOREIGN && !(g->flags & BULK_F_DIRECT) &&
+	    !from->odd && !from->extra && bulk_dev_sees_whole_pages(tx->bdev))
+		bulk_parts_foreign(tx, parts, min(frames, room));
 
 	for (; g->frames < frames && g->segs < room; g->frames++) {
 		u32 n = bulk_frame_parts(parts);

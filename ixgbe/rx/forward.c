@@ -232,7 +232,7 @@ void ixb_rx_tx_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
 	ixb_rx_tx_added(rxq);
 }
 
-static void ixb_rx_flush_tx(struct ixb_rxq *rxq)
+void ixb_rx_flush_tx(struct ixb_rxq *rxq)
 {
 	struct ixb_egress *tx = &rxq->fwd.tx;
 
@@ -245,7 +245,7 @@ static void ixb_rx_flush_tx(struct ixb_rxq *rxq)
 	tx->sent = 0;
 }
 
-static void ixb_rx_flush_core(struct ixb_rxq *rxq)
+void ixb_rx_flush_core(struct ixb_rxq *rxq)
 {
 	bool own_memory = rxq->ring->bulk_rx_on && !rxq->xsk;
 	struct ixb_forward *fwd = &rxq->fwd;
@@ -261,19 +261,4 @@ static void ixb_rx_flush_core(struct ixb_rxq *rxq)
 	fwd->explained = 0;
 	fwd->flush_core = false;
 	fwd->core_only = false;
-}
-
-/* Sends what the poll has collected. */
-void ixb_rx_flush(struct ixb_rxq *rxq)
-{
-	struct ixb_forward *fwd = &rxq->fwd;
-
-	if (ixb_egress_parts(&fwd->tx) || fwd->tx.offered)
-		ixb_rx_flush_tx(rxq);
-
-	ixb_egress_close_all(rxq);
-	fwd->broadcast.map = NULL;
-
-	if (fwd->by_core || unlikely(fwd->flush_core))
-		ixb_rx_flush_core(rxq);
 }

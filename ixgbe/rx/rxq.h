@@ -241,10 +241,10 @@ static __always_inline void ixb_rx_prepare(struct ixb_rxq *rxq,
 {
 	void *data = buf->va;
 
-	rxq->xdp.data_hard_start = data - headroom;
 	rxq->xdp.data_meta = data;
 	rxq->xdp.data = data;
 	rxq->xdp.data_end = data + len;
+	rxq->xdp.data_hard_start = data - headroom;
 }
 
 /* Empties @slot, which the hardware does not have. */
@@ -340,7 +340,25 @@ void ixb_egress_close_all(struct ixb_rxq *rxq);
 void ixb_rx_tx(struct ixb_rxq *rxq, const struct bulk_buf *head);
 void ixb_rx_tx_copy(struct ixb_rxq *rxq, struct bpf_prog *prog,
 		    const struct xdp_buff *xdp);
-void ixb_rx_flush(struct ixb_rxq *rxq);
+void ixb_rx_flush_tx(struct ixb_rxq *rxq);
+void ixb_rx_flush_core(struct ixb_rxq *rxq);
+
+/* Sends what the poll has collected. */
+static inline void ixb_rx_flush(struct ixb_rxq *rxq)
+{
+	struct ixb_forward *fwd = &rxq->fwd;
+
+	if (ixb_egress_parts(&fwd->tx) || fwd->tx.offered)
+		ixb_rx_flush_tx(rxq);
+
+	fwd->route_end = fwd->route;
+	fwd->broadcast.map = NULL;
+	if (fwd->egress_end != fwd->egress)
+		ixb_egress_close_all(rxq);
+
+	if (fwd->by_core || unlikely(fwd->flush_core))
+		ixb_rx_flush_core(rxq);
+}
 
 /* As ixb_egress_add_parts(), and quick for a plain frame. */
 static inline void ixb_egress_add(struct ixb_rxq *rxq,
