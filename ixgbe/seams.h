@@ -31,6 +31,8 @@ void ixb_rings_created(struct ixgbe_adapter *adapter);
 void ixb_rings_going(struct ixgbe_adapter *adapter);
 int ixb_open_prepare(struct ixgbe_adapter *adapter);
 void ixb_open_failed(struct ixgbe_adapter *adapter);
+bool ixb_stores_bad_frames(const struct ixgbe_adapter *adapter);
+void ixb_configure(struct ixgbe_adapter *adapter);
 void ixb_up(struct ixgbe_adapter *adapter);
 void ixb_down(struct ixgbe_adapter *adapter);
 
@@ -44,14 +46,16 @@ int ixb_check_fcoe(struct ixgbe_adapter *adapter);
 netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 				   netdev_features_t features);
 
-/* port/rebuild.c */
-bool ixb_keeps_ntuple(const struct ixgbe_adapter *adapter);
+/* hw/steer.c, port/rules.c */
+void ixb_rules_free(struct ixgbe_adapter *adapter);
 bool ixb_keeps_reta(const struct ixgbe_adapter *adapter, u32 queues);
 
-/* hw/state.c, hw/drop.c, port/change.c, port/channels.c */
+/* hw/state.c, hw/drop.c, hw/pause.c, port/change.c, port/channels.c */
 bool ixb_is_live(const struct ixgbe_adapter *adapter);
 int ixb_set_rings(struct ixgbe_adapter *adapter, u32 rx_count, u32 tx_count);
 int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu);
+bool ixb_set_features(struct ixgbe_adapter *adapter, netdev_features_t changed);
+bool ixb_set_pause(struct ixgbe_adapter *adapter);
 void ixb_set_wthresh(struct ixgbe_adapter *adapter);
 void ixb_follow_irqs(struct ixgbe_adapter *adapter);
 int ixb_set_channels(struct ixgbe_adapter *adapter);
@@ -114,9 +118,10 @@ int ixb_xsk_wakeup(struct ixgbe_adapter *adapter, u32 qid, u32 flags);
 /* port/debugfs.c */
 void ixb_debugfs_init(struct ixgbe_adapter *adapter);
 
-/* port/stats.c */
-void ixb_stats_map_queues(struct ixgbe_adapter *adapter);
-u32 ixb_stats_read_drops(struct ixgbe_adapter *adapter, u32 set);
+/* port/losses.c, port/stats.c */
+void ixb_losses_map_queues(struct ixgbe_adapter *adapter);
+u32 ixb_losses_read_drops(struct ixgbe_adapter *adapter, u32 set);
+void ixb_losses_count_xoff(struct ixgbe_adapter *adapter, u32 xoff);
 void ixb_get_stats64(struct net_device *netdev,
 		     struct rtnl_link_stats64 *stats);
 
@@ -126,11 +131,15 @@ int ixgbe_xdp_xmit(struct net_device *dev, int n, struct xdp_frame **frames,
 void ixgbe_get_stats64(struct net_device *netdev,
 		       struct rtnl_link_stats64 *stats);
 void ixgbe_set_rx_buffer_len(struct ixgbe_adapter *adapter);
+void ixgbe_fdir_filter_restore(struct ixgbe_adapter *adapter);
 void ixgbe_pbthresh_setup(struct ixgbe_adapter *adapter);
 void ixgbe_add_ring(struct ixgbe_ring *ring, struct ixgbe_ring_container *head);
 void ixgbe_clean_rx_ring(struct ixgbe_ring *ring);
 void ixgbe_ptp_convert_to_hwtstamp(struct ixgbe_adapter *adapter,
 				   struct skb_shared_hwtstamps *hwtstamp,
 				   u64 timestamp);
+
+/* For ixgbe_set_rx_drop_en(), which is static in a kernel without DCB. */
+void ixgbe_update_rx_drop(struct ixgbe_adapter *adapter);
 
 #endif

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 CAUSES = {
     "rx_missed_errors": "the NIC's buffer overflowed: PCIe or a queue is too slow",
     "rx_no_dma_resources": (
-        "dropped by an ntuple rule, or at an Rx queue that was full, "
-        "restarting or limited to shorter frames"
+        "dropped by an ntuple rule (rx_rule_dropped), or at an Rx queue that was "
+        "full, restarting or limited to shorter frames (rx_queue_N_ring_dropped)"
     ),
     "rx_crc_errors": "damaged on the wire",
     "rx_length_errors": "a length that does not fit the frame",

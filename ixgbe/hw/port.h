@@ -14,6 +14,7 @@
 #include "ixgbe_txrx_common.h"
 
 #include "seams.h"
+#include "hw/rules.h"
 #include "hw/stats.h"
 
 #define IXB_VERSION		"bulk-" IXGBE_BULK_VERSION
@@ -67,7 +68,7 @@ struct ixb_tuning {
  * @rx_copybreak: longest frame that is copied into its skb
  * @covered: this data path can run on the adapter
  * @up: between ixb_up() and ixb_down()
- * @rebuilding: in ixb_rebuild()
+ * @rx_all: the buffers are safe without the port's limit on a frame
  * @looped: the MAC has been put into loopback
  * @was_target: the last rings that were made included XDP rings
  * @up_node: in the list of ports that are up
@@ -76,6 +77,7 @@ struct ixb_tuning {
  * @ivar_lock: for a change of an IVAR while the port is up
  * @xoff_frames: the pause frames that the watchdog has seen counted
  * @paused_until: until when, in jiffies, they explain a ring that is stuck
+ * @pause_offer: the pause mode that the link was trained with
  * @xsk: the zero-copy socket bound to each queue
  * @no_rxq: stands in for the Rx queue of a socket that has none
  * @stand_in: receives in the place of a ring that is being swapped, or NULL
@@ -88,9 +90,10 @@ struct ixb_tuning {
  * @stock_ethtool: the stock operations; the netdev has a copy with ours put in
  * @tuning: the card's own settings
  * @stats: counters, which outlive the rings
+ * @rules: those of "ethtool -N", which do too
  *
  * RTNL protects all that changes, except @stats and what is the watchdog's. The
- * netdev's address lock protects @hidden, @rx_drops and @rx_flushing.
+ * netdev's address lock protects @hidden, @rx_all, @rx_drops and @rx_flushing.
  */
 struct ixb_port {
 	struct ixgbe_adapter *adapter;
@@ -99,7 +102,7 @@ struct ixb_port {
 	u32 rx_copybreak;
 	bool covered;
 	bool up;
-	bool rebuilding;
+	bool rx_all;
 	bool looped;
 	bool was_target;
 	struct list_head up_node;
@@ -108,6 +111,7 @@ struct ixb_port {
 	spinlock_t ivar_lock; /* see above */
 	u64 xoff_frames;
 	u64 paused_until;
+	enum ixgbe_fc_mode pause_offer;
 	struct xsk_buff_pool *xsk[MAX_RX_QUEUES];
 	struct xdp_rxq_info no_rxq;
 	struct ixgbe_ring *stand_in;
@@ -120,6 +124,7 @@ struct ixb_port {
 	const struct ethtool_ops *stock_ethtool;
 	struct ixb_tuning tuning[IXB_TUNABLES];
 	struct ixb_stats stats;
+	struct ixb_rules rules;
 };
 
 /* Kernels differ in what netdev_priv() holds; the driver data does not. */
@@ -190,6 +195,8 @@ struct ixb_config ixb_config_now(const struct ixb_port *port);
 void ixb_rx_edit_srrctl(struct ixgbe_ring *ring, u32 mask, u32 value);
 void ixb_rx_set_buf_len(struct ixgbe_ring *ring, u32 len);
 bool ixb_queue_disable(struct ixb_port *port, u32 control);
+
+/* pause.c */
 void ixb_refresh_flow_control(struct ixb_port *port);
 
 /* drop.c */
@@ -208,11 +215,29 @@ void ixb_irq_rename(struct ixb_port *port);
 /* reset.c */
 void ixb_reset_begin(struct ixb_port *port, const char *why);
 void ixb_reset_end(struct ixb_port *port);
+int ixb_rebuild(struct ixb_port *port);
 
-/* steer.c */
+/* ethertype.c */
+const char *ixb_type_place(struct ixb_port *port, struct ixb_rule *new);
+void ixb_types_write(struct ixb_port *port, bool on);
+void ixb_types_steer(struct ixb_port *port, u32 from, u32 to);
+
+/* tuple.c */
+bool ixb_has_tuples(const struct ixb_port *port);
+bool ixb_match_equal(const struct ixb_match *a, const struct ixb_match *b);
+const char *ixb_tuples_plan(struct ixb_port *port);
+void ixb_tuples_write(struct ixb_port *port, bool on);
+void ixb_tuples_steer(struct ixb_port *port, u32 from, u32 to);
+
+/* fdir.c */
+bool ixb_fdir_has_table(struct ixb_port *port);
+void ixb_fdir_switch(struct ixb_port *port);
 u8 ixb_atr_rate(struct ixb_port *port);
 void ixb_atr_suspend(struct ixb_port *port);
 void ixb_atr_resume(struct ixb_port *port);
+
+/* steer.c */
+void ixb_rules_write(struct ixb_port *port);
 void ixb_steer(struct ixb_port *port, u32 from, u32 to);
 bool ixb_steer_fits(struct ixb_port *port, u32 queues);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Registers of a single queue, and of flow control. */
+/* Registers of a single queue. */
 #include <linux/iopoll.h>
 
 #include "hw/port.h"
@@ -56,15 +56,4 @@ bool ixb_queue_disable(struct ixb_port *port, u32 control)
 				  !(value & IXGBE_RXDCTL_ENABLE) ||
 				  ixgbe_removed(hw->hw_addr),
 				  20, IXB_DISABLE_US, false, hw, control);
-}
-
-/* Has the stock watchdog program the pause thresholds, and DROP_EN. */
-void ixb_refresh_flow_control(struct ixb_port *port)
-{
-	struct ixgbe_adapter *adapter = port->adapter;
-
-	ixgbe_pbthresh_setup(adapter);
-	adapter->flags |= IXGBE_FLAG_NEED_LINK_UPDATE;
-	adapter->link_check_timeout = jiffies;
-	mod_timer(&adapter->service_timer, jiffies);
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Resets a running port whose hardware does not let go of a queue. */
+/* Restarts a running port. Its link drops. */
 #include <linux/rtnetlink.h>
 
 #include "hw/port.h"
 
-/* Takes the port down. On return the card reads and writes no ring's memory,
- * so the caller may exchange that. No vector may be paused.
+/* Takes the port down, as its hardware does not let go of a queue. On return
+ * the card reads and writes no ring's memory, so the caller may exchange that.
+ * No vector may be paused.
  */
 void ixb_reset_begin(struct ixb_port *port, const char *why)
 {
@@ -28,4 +29,10 @@ void ixb_reset_end(struct ixb_port *port)
 
 	ixgbe_up(port->adapter);
 	clear_bit(__IXGBE_RESETTING, &port->adapter->state);
+}
+
+/* Makes the port's vectors and rings anew, for a change that cannot be live. */
+int ixb_rebuild(struct ixb_port *port)
+{
+	return ixgbe_setup_tc(port->adapter->netdev, port->adapter->hw_tcs);
 }

@@ -49,3 +49,9 @@ struct ixb_config ixb_config_now(const struct ixb_port *port)
 		.fcoe		= adapter->flags & IXGBE_FLAG_FCOE_ENABLED,
 	};
 }
+
+/* For ixgbe_set_rx_mode(), which runs at any time. */
+bool ixb_stores_bad_frames(const struct ixgbe_adapter *adapter)
+{
+	return adapter->bulk->rx_all;
+}

@@ -37,6 +37,11 @@ enum ixb_rx_stat {
 	IXB_RX_CORE_KERNEL,
 	IXB_RX_CORE_BROADCAST,
 	IXB_RX_CORE_ORDER,
+	IXB_RX_RING_FULL,
+	/* These are the card's counts, which the poll does not write. */
+	IXB_RX_POLL_STATS,
+	IXB_RX_RING_DROPPED = IXB_RX_POLL_STATS,
+	IXB_RX_RING_XOFF,
 	IXB_RX_STATS,
 };
 
@@ -57,6 +62,7 @@ enum ixb_xdp_stat {
  * @tx_copybreak: the stack's Tx ring's, written under its lock
  * @base_rx: what earlier stock rings with this index had counted
  * @base_tx: likewise
+ * @was_full: IXB_RX_RING_FULL when the card's counters were last read
  *
  * The data path runs on 64-bit kernels only, where reading a u64_stats_t needs
  * no sequence count.
@@ -67,15 +73,16 @@ struct ixb_queue_stats {
 	u64_stats_t tx_copybreak ____cacheline_aligned;
 	struct ixgbe_queue_stats base_rx;
 	struct ixgbe_queue_stats base_tx;
+	u64 was_full;
 };
 
 #define IXB_QUEUES	64
 
 /**
  * struct ixb_stats - a port's counters
- * @lock: makes moving a stock ring's counts to the base ones atomic
+ * @lock: for the card's counts, and for moving a stock ring's to the base ones
  * @refused_down: XDP frames offered while the port had no ring for them
- * @missed: frames that the card has dropped for the port's own Rx queues
+ * @rule_dropped: frames that the card has dropped by a rule
  * @base_xdp: what earlier XDP rings in the stock format had counted
  * @saved_rx: stock's other Rx counts, while there is no ring to hold them
  * @saved_tx: likewise for Tx
@@ -85,7 +92,7 @@ struct ixb_queue_stats {
 struct ixb_stats {
 	spinlock_t lock; /* see above */
 	atomic64_t refused_down;
-	atomic64_t missed;
+	u64_stats_t rule_dropped;
 	struct ixgbe_queue_stats base_xdp;
 	struct ixgbe_rx_queue_stats saved_rx;
 	struct ixgbe_tx_queue_stats saved_tx;

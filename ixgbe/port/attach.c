@@ -12,6 +12,7 @@ static void ixb_publish_prog(struct ixb_port *port, struct bpf_prog *prog,
 			     bool had_prog)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
+	unsigned long rings = 0;
 	int i;
 
 	for (i = 0; i < adapter->num_rx_queues; i++)
@@ -25,7 +26,8 @@ static void ixb_publish_prog(struct ixb_port *port, struct bpf_prog *prog,
 	 */
 	for (i = 0; i < adapter->num_rx_queues; i++)
 		if (port->xsk[i])
-			ixb_rx_restart(adapter->rx_ring[i]);
+			rings |= BIT(i);
+	ixb_switch_sockets(port, rings);
 }
 
 static int ixb_set_prog(struct ixb_port *port, struct bpf_prog *prog,

@@ -16,6 +16,7 @@
  * @mtu: the MTU
  * @channels: the number of channels
  * @rx_rings: a bit for each Rx ring that needs new memory
+ * @rx_all: the card stores bad frames, of any length
  * @restart_tx: the stack's Tx rings have to be configured again
  */
 struct ixb_change {
@@ -24,6 +25,7 @@ struct ixb_change {
 	u32 mtu;
 	u32 channels;
 	unsigned long rx_rings;
+	bool rx_all;
 	bool restart_tx;
 };
 
@@ -39,19 +41,35 @@ static struct ixb_change ixb_no_change(const struct ixgbe_adapter *adapter)
 		.tx_count	= adapter->tx_ring_count,
 		.mtu		= adapter->netdev->mtu,
 		.channels	= adapter->num_rx_queues,
+		.rx_all		= adapter->bulk->rx_all,
 	};
 }
 
+static void ixb_store_bad_frames(struct ixb_port *port, bool on)
+{
+	struct net_device *netdev = port->adapter->netdev;
+
+	netif_addr_lock_bh(netdev);
+	port->rx_all = on;
+	ixgbe_set_rx_mode(netdev);
+	netif_addr_unlock_bh(netdev);
+}
+
 /* At each moment the port's limit on a frame suits the buffers of every queue:
- * it falls before they shrink, and rises after they have grown.
+ * it falls before they shrink, and rises after they have grown. Storing bad
+ * frames lifts it (7.1.5.1).
  */
-static void ixb_change_rx(struct ixb_port *port, struct ixb_spares *rx, u32 mtu)
+static void ixb_change_rx(struct ixb_port *port, struct ixb_spares *rx, u32 mtu,
+			  bool rx_all)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
+	bool rx_all_ends = port->rx_all && !rx_all;
 	u32 i, before = adapter->netdev->mtu;
 
 	WRITE_ONCE(adapter->netdev->mtu, mtu);
-	if (rx->made && mtu < before) {
+	if (rx_all_ends)
+		ixb_store_bad_frames(port, false);
+	if (rx->made && (mtu < before || rx_all_ends)) {
 		ixgbe_set_rx_buffer_len(adapter);
 		ixb_rx_flush_fifo(port);
 	}
@@ -63,6 +81,8 @@ static void ixb_change_rx(struct ixb_port *port, struct ixb_spares *rx, u32 mtu)
 		ixb_rx_swap(port, rx);
 	if (mtu != before)
 		ixgbe_set_rx_buffer_len(adapter);
+	if (rx_all && !port->rx_all)
+		ixb_store_bad_frames(port, true);
 }
 
 static void ixb_change_tx(struct ixgbe_adapter *adapter, struct ixb_spares *tx,
@@ -109,7 +129,7 @@ static int ixb_change(struct ixb_port *port, const struct ixb_change *to)
 	}
 
 	ixb_change_tx(adapter, &tx, &xdp, to->restart_tx);
-	ixb_change_rx(port, &rx, to->mtu);
+	ixb_change_rx(port, &rx, to->mtu, to->rx_all);
 	if (to->channels != from.channels)
 		err = ixb_channels_change(port, to->channels);
 	ixb_reset_end(port);
@@ -173,15 +193,84 @@ int ixb_set_channels(struct ixgbe_adapter *adapter)
 	return ixb_change(adapter->bulk, &to);
 }
 
+/* Returns a bit for each Rx ring that is @due. */
+static unsigned long ixb_rx_rings(struct ixgbe_adapter *adapter,
+				  bool (*due)(struct ixgbe_ring *))
+{
+	unsigned long rings = 0;
+	u32 i;
+
+	for (i = 0; i < adapter->num_rx_queues; i++)
+		if (due(adapter->rx_ring[i]))
+			rings |= BIT(i);
+
+	return rings;
+}
+
+static bool ixb_minds_rx_all(struct ixgbe_ring *ring)
+{
+	return ring->xsk_pool || ixb_rx_is_stale(ring);
+}
+
+static void ixb_set_rx_all(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_change to = ixb_no_change(adapter);
+
+	to.rx_all = adapter->netdev->features & NETIF_F_RXALL;
+	to.rx_rings = ixb_rx_rings(adapter, ixb_minds_rx_all);
+	if (!ixb_change(port, &to))
+		return;
+
+	netdev_warn(adapter->netdev,
+		    "refused: no memory for the buffers that go with rx-all\n");
+	adapter->netdev->features ^= NETIF_F_RXALL;
+	ixb_store_bad_frames(port, port->rx_all);
+}
+
+/* The stock driver has stored the features that have @changed, and wants to
+ * restart the port for them. Returns false if it has to.
+ */
+bool ixb_set_features(struct ixgbe_adapter *adapter, netdev_features_t changed)
+{
+	struct ixb_port *port = adapter->bulk;
+
+	if (!ixb_is_live(adapter) ||
+	    (changed & (NETIF_F_LRO | NETIF_F_LOOPBACK)) ||
+	    (ixb_rules_apply(adapter) && !ixb_fdir_has_table(port)))
+		return false;
+
+	ixb_fdir_switch(port);
+	ixb_rules_write(port);
+	if (changed & NETIF_F_RXALL)
+		ixb_set_rx_all(port);
+
+	return true;
+}
+
+/* Has each of the Rx @rings begin or cease to receive into a socket's memory.
+ * A socket's end cannot be refused, so at worst those queues restart.
+ */
+void ixb_switch_sockets(struct ixb_port *port, unsigned long rings)
+{
+	struct ixb_change to = ixb_no_change(port->adapter);
+	u32 i;
+
+	to.rx_rings = rings;
+	if (!rings || (ixb_is_live(port->adapter) && !ixb_change(port, &to)))
+		return;
+
+	for_each_set_bit(i, &rings, BITS_PER_LONG)
+		ixb_rx_restart(port->adapter->rx_ring[i]);
+}
+
 static int ixb_renew(struct ixb_port *port, bool (*due)(struct ixgbe_ring *))
 {
 	struct ixgbe_adapter *adapter = port->adapter;
 	struct ixb_change to = ixb_no_change(adapter);
-	u32 i;
 
-	for (i = 0; port->up && ixb_enabled(adapter) && i < to.channels; i++)
-		if (due(adapter->rx_ring[i]))
-			to.rx_rings |= BIT(i);
+	if (port->up && ixb_enabled(adapter))
+		to.rx_rings = ixb_rx_rings(adapter, due);
 	if (!to.rx_rings)
 		return 0;
 

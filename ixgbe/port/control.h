@@ -7,6 +7,7 @@
 
 /* change.c */
 int ixb_renew_buffers(struct ixb_port *port);
+void ixb_switch_sockets(struct ixb_port *port, unsigned long rings);
 
 /* channels.c */
 int ixb_channels_alloc(struct ixb_port *port, u32 count);
@@ -33,8 +34,10 @@ void ixb_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
 /* qstats.c */
 void ixb_qstats_init(struct net_device *netdev);
 
-/* rebuild.c */
-int ixb_rebuild(struct ixb_port *port);
+/* rules.c */
+int ixb_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd,
+		  u32 *locs);
+int ixb_set_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd);
 
 /* socket.c */
 int ixb_config_check(struct ixb_port *port, const struct ixb_config *cfg,

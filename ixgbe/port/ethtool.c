@@ -205,6 +205,8 @@ static void ixb_put_ops(struct ethtool_ops *ops, const struct ixb_port *port)
 	ops->get_priv_flags = ixb_get_priv_flags;
 	ops->set_priv_flags = ixb_set_priv_flags;
 	ops->set_channels = ixb_try_channels;
+	ops->get_rxnfc = ixb_get_rxnfc;
+	ops->set_rxnfc = ixb_set_rxnfc;
 	ops->get_tunable = ixb_get_tunable;
 	ops->set_tunable = ixb_set_tunable;
 }

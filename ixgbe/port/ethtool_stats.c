@@ -31,6 +31,9 @@ static const char *const ixb_rx_names[IXB_RX_STATS] = {
 	[IXB_RX_CORE_KERNEL]		= "core_kernel",
 	[IXB_RX_CORE_BROADCAST]		= "core_broadcast",
 	[IXB_RX_CORE_ORDER]		= "core_order",
+	[IXB_RX_RING_FULL]		= "ring_full",
+	[IXB_RX_RING_DROPPED]		= "ring_dropped",
+	[IXB_RX_RING_XOFF]		= "ring_xoff",
 };
 
 static const char *const ixb_xdp_names[IXB_XDP_STATS] = {
@@ -79,7 +82,7 @@ u32 ixb_ethtool_stats_count(const struct ixb_port *port)
 
 	return (1 + adapter->num_rx_queues) * IXB_RX_STATS +
 	       (1 + adapter->num_xdp_queues) * IXB_XDP_STATS +
-	       (1 + adapter->num_tx_queues);
+	       (1 + adapter->num_tx_queues) + 1;
 }
 
 void ixb_ethtool_stats_names(const struct ixb_port *port, u8 *names)
@@ -89,6 +92,7 @@ void ixb_ethtool_stats_names(const struct ixb_port *port, u8 *names)
 
 	for (i = 0; i < IXB_RX_STATS; i++)
 		ethtool_sprintf(&names, "rx_%s", ixb_rx_names[i]);
+	ethtool_sprintf(&names, "rx_%s", "rule_dropped");
 	for (i = 0; i < IXB_XDP_STATS; i++)
 		ethtool_sprintf(&names, "tx_xdp_%s", ixb_xdp_names[i]);
 	ethtool_sprintf(&names, "tx_%s", "copybreak");
@@ -137,6 +141,7 @@ void ixb_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
 
 	for (i = 0; i < IXB_RX_STATS; i++)
 		*data++ = ixb_rx_total(port, i);
+	*data++ = u64_stats_read(&port->stats.rule_dropped);
 	for (i = 0; i < IXB_XDP_STATS; i++)
 		*data++ = ixb_xdp_total(port, i);
 	for (q = 0; q < IXB_QUEUES; q++)

@@ -54,6 +54,7 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 	port->covered = ixb_can_cover(adapter);
 	spin_lock_init(&port->stats.lock);
 	spin_lock_init(&port->ivar_lock);
+	xa_init(&port->rules.all);
 
 	dev_info_once(dev, "bulk: stock source: %s\n", STOCK_ORIGIN);
 	if (STOCK_IS_OLDER)
@@ -191,6 +192,20 @@ void ixb_open_failed(struct ixgbe_adapter *adapter)
 		netif_device_attach(netdev);
 }
 
+/* The card has been reset, and receives nothing until its rings are set up. */
+void ixb_configure(struct ixgbe_adapter *adapter)
+{
+	struct ixb_port *port = adapter->bulk;
+
+	netif_addr_lock_bh(adapter->netdev);
+	port->rx_all = adapter->netdev->features & NETIF_F_RXALL;
+	netif_addr_unlock_bh(adapter->netdev);
+
+	port->pause_offer = adapter->hw.fc.requested_mode;
+	if (port->covered)
+		ixb_rules_write(port);
+}
+
 /* The rings are configured, and NAPI is about to be enabled. */
 void ixb_up(struct ixgbe_adapter *adapter)
 {
@@ -237,4 +252,6 @@ void ixb_down(struct ixgbe_adapter *adapter)
 	}
 
 	synchronize_net();
+	/* The stock driver, if it comes next, does not clear these. */
+	ixb_tuples_write(port, false);
 }

@@ -2,7 +2,7 @@
 /* Binds and unbinds zero-copy AF_XDP sockets, and wakes their queues.
  *
  * The socket of queue N sends through XDP Tx ring N, under that ring's lock and
- * in its format, so only the Rx queue has to restart.
+ * in its format, so only the Rx queue has to change.
  */
 #include <linux/rtnetlink.h>
 
@@ -34,7 +34,7 @@ static void ixb_xsk_switch(struct ixb_port *port, u32 qid)
 	if (txq)
 		ixb_txq_set_xsk(txq, port->xsk[qid]);
 	if (adapter->xdp_prog && qid < adapter->num_rx_queues)
-		ixb_rx_restart(adapter->rx_ring[qid]);
+		ixb_switch_sockets(port, BIT(qid));
 }
 
 static void ixb_xsk_unbind(struct ixb_port *port, u32 qid)

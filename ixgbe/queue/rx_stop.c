@@ -54,8 +54,8 @@ void ixb_rx_enable(struct ixgbe_ring *ring)
 	ixgbe_configure_rx_ring(adapter, ring);
 }
 
-/* Switches one queue between its pool and a socket's memory, with the link up.
- * The pool stays, because any XDP Tx ring may hold its pages.
+/* Switches one queue between its pool and a socket's memory, with no stand-in
+ * and no new memory. The frames that come meanwhile are lost.
  */
 void ixb_rx_restart(struct ixgbe_ring *ring)
 {

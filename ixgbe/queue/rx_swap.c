@@ -126,6 +126,8 @@ static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 static void ixb_rx_swap_one(struct ixb_port *port, struct ixgbe_ring *ring,
 			    struct ixgbe_ring *spare)
 {
+	bool had_socket = ring->xsk_pool;
+
 	if (port->up)
 		ixb_rx_step_down(port, ring);
 
@@ -135,6 +137,11 @@ static void ixb_rx_swap_one(struct ixb_port *port, struct ixgbe_ring *ring,
 		return;
 
 	ixgbe_configure_rx_ring(port->adapter, ring);
+	/* Only a new socket is given time to fill its ring, and only if the
+	 * frames wait for it.
+	 */
+	if (had_socket || port->rx_drops)
+		ring->bulk_rx->wait.chunks = get_jiffies_64();
 	ixb_rx_step_up(port, ring);
 	ixgbe_clean_rx_ring(spare);
 }

@@ -89,7 +89,7 @@ void ixb_stats_adopt_rx(struct ixgbe_ring *ring, struct ixgbe_ring *from)
 
 	ixb_stats_move(&ring->stats, from);
 	ixb_stats_move_rx(&ring->rx_stats, &from->rx_stats);
-	for (i = 0; i < IXB_RX_STATS; i++) {
+	for (i = 0; i < IXB_RX_POLL_STATS; i++) {
 		u64_stats_add(&ring->bulk_rx->stats[i],
 			      u64_stats_read(&stats[i]));
 		u64_stats_set(&stats[i], 0);

@@ -87,8 +87,7 @@ u32 ixb_xsk_configure(struct ixb_rxq *rxq, const struct ixb_config *cfg,
 	rxq->buf_len = size;
 	rxq->xsk_descs = frame > size || (cfg->features & NETIF_F_RXALL) ?
 			 IXB_XSK_SEGS : 1;
-	/* A new socket may fill its ring yet. A live change waits for none. */
-	rxq->wait.chunks = rxq->port->stand_in ? get_jiffies_64() : 0;
+	rxq->wait.chunks = 0;
 	rxq->wait.last_frame = get_jiffies_64();
 
 	ixb_rx_set_buf_len(rxq->ring, size);

@@ -1,14 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-// Fault: a restart forgets the ntuple rules and the user's RSS table.
+// Fault: going down forgets the ntuple rules and the user's RSS table. Rules
+// that are added while the port is down leak when it is removed.
 //
-// seam: ixgbe_main.c 1 ixb_keeps_ntuple(
+// seam: ixgbe_main.c 1 ixgbe_fdir_filter_exit(
+// seam: ixgbe_main.c 1 ixb_rules_free(
 // seam: ixgbe_main.c 1 ixb_keeps_reta(
 
 @@
 expression adapter;
 @@
-+if (!ixb_keeps_ntuple(adapter))
++if (!ixb_covers(adapter))
  ixgbe_fdir_filter_exit(adapter);
+
+@@
+expression adapter;
+@@
+ ixgbe_remove(...) {
+	<...
+	ixgbe_clear_interrupt_scheme(adapter);
++	ixgbe_fdir_filter_exit(adapter);
++	ixb_rules_free(adapter);
+	...>
+ }
 
 @@
 identifier adapter;

@@ -3,7 +3,7 @@
 //
 // seam: ixgbe_main.c 1 ixb_bpf(
 // seam: ixgbe_main.c 1 ixb_check_mtu(
-// seam: ixgbe_main.c 2 ixb_covers(
+// seam: ixgbe_main.c 3 ixb_covers(
 // seam: ixgbe_main.c 1 ixb_check_tc(
 // seam: ixgbe_main.c 1 ixb_fix_features(
 // seam: ixgbe_fcoe.c 1 ixb_check_fcoe(

@@ -267,7 +267,6 @@ static void legacy_rx(long kind)
 static void keeps_steering(long index)
 {
 	const char *flag = index ? "xdp-rings" : "page-pool";
-	struct ethtool_rxnfc rules = { .cmd = ETHTOOL_GRXCLSRLCNT };
 	struct path *path;
 
 	cpus_needed(2);
@@ -284,8 +283,7 @@ static void keeps_steering(long index)
 	path = path_open(PATH_PASS);
 	stream_run(path->stream, FRAMES);
 	CHECK_EQ(path->prog->bss->queue_seen[1], FRAMES);
-	must_succeed(ethtool_try(&netif, &rules), "count the ntuple rules");
-	CHECK_EQ(rules.rule_cnt, 1);
+	CHECK_EQ(ntuple_list(&netif, NULL), 1);
 }
 
 static void target_lost_is_logged(long index)

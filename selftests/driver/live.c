@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Changes to a running port keep its link and every frame. */
+#include <arpa/inet.h>
 #include <linux/if_packet.h>
 #include <sys/socket.h>
 
 #include "lib/path.h"
+#include "lib/pause.h"
 #include "lib/xsk.h"
 
 /* Each change is made so often, between two or more values. */
@@ -48,6 +50,31 @@ static void rxvlan(unsigned int round)
 	feature_override(&netif, "rx-vlan-hw-parse", round % 2);
 }
 
+/* A port that came up with one channel would have to restart for ntuple. */
+static void come_up_with_table(void)
+{
+	port_set_up(&netif, false);
+	port_set_up(&netif, true);
+	env_settle();
+}
+
+/* A rule of the case's own keeps it on. */
+static void ntuple(unsigned int round)
+{
+	feature_override(&netif, "rx-ntuple-filter",
+			 !(round % 2) || ntuple_list(&netif, NULL));
+}
+
+static void pause_frames(unsigned int round)
+{
+	pause_override(&netif, round % 2);
+}
+
+static void rx_all(unsigned int round)
+{
+	feature_override(&netif, "rx-all", !(round % 2));
+}
+
 static const struct change {
 	const char *name;
 	void (*make)(unsigned int round);
@@ -59,6 +86,9 @@ static const struct change {
 	{ "moderation", moderation },
 	{ "rss_table", rss_table, true },
 	{ "rxvlan", rxvlan },
+	{ "ntuple", ntuple },
+	{ "pause", pause_frames },
+	{ "rx_all", rx_all },
 };
 
 static struct stream *stack_receives(void)
@@ -149,6 +179,7 @@ static void under_traffic(long index)
 
 	cpus_needed(2);
 	ENV();
+	come_up_with_table();
 	stream = uses[index].open();
 	stream->burst = 16;
 	env_tx_lag(&netif, LAG_US);
@@ -179,6 +210,7 @@ static void steady_rate(long index)
 
 	cpus_needed(2);
 	ENV(.model = true);
+	come_up_with_table();
 	path = path_open(PATH_XDP_TX);
 	path_into_sink(path);
 	marks = restart_marks(&netif);
@@ -204,14 +236,42 @@ static void steady_rate(long index)
 		CHECK_EQ(model_of_counters(&netif).sink_reordered, 0);
 }
 
-/* Resizes the Rx rings under frames that RSS leaves on queue 0. */
+/* The host's frames go on while a socket binds to their queue, and closes. */
+static void socket_comes_and_goes(long pause)
+{
+	struct restart_marks marks;
+	struct prog *prog;
+
+	cpus_needed(2);
+	ENV(.model = true, .queues = 2);
+	pause_override(&netif, pause);
+	rss_steer(&netif, 0);
+	prog = prog_attach(&netif, XDP_PASS);
+	marks = restart_marks(&netif);
+
+	model_start(model_of(&netif), &(struct model_source){
+		.pace = MODEL_PACE_TIMED, .burst = 1, .interval_us = 500,
+	});
+	for (unsigned int round = 0; round < 2 * ROUNDS; round++) {
+		struct xsk *xsk = xsk_open(&netif, (struct xsk_options){
+			.send_only = round % 2,
+		});
+
+		sleep_ms(20);
+		xsk_close(xsk);
+	}
+	model_stop(model_of(&netif));
+
+	WAIT_EQ(LIVE(prog->bss->seen), model_of_counters(&netif).source_frames);
+	check_no_restart(&netif, marks);
+}
+
+/* Resizes the Rx rings under frames that RSS or a rule puts on queue 0. */
 static struct model_counters resize_under(__u16 ether_type)
 {
 	struct counters *before;
 	struct model_counters c;
 
-	cpus_needed(2);
-	ENV(.model = true);
 	prog_attach(&netif, XDP_DROP);
 	model_clear(model_of(&netif));
 	before = counters_read(&netif);
@@ -232,7 +292,7 @@ static struct model_counters resize_under(__u16 ether_type)
 	return c;
 }
 
-static void steered_by_type(long ether_type)
+static void check_none_suffers(__u16 ether_type)
 {
 	struct model_counters c = resize_under(ether_type);
 
@@ -240,9 +300,38 @@ static void steered_by_type(long ether_type)
 	CHECK_EQ(c.rx_early, 0);
 }
 
+static void steered_by_type(long ether_type)
+{
+	cpus_needed(2);
+	ENV(.model = true);
+	check_none_suffers(ether_type);
+}
+
+/* The second rule is a five-tuple filter's, if the card has them. */
+static void steered_by_rule(long ether_type)
+{
+	struct ethtool_rx_flow_spec rule = { UDP_V4_FLOW, .location = 9 };
+
+	cpus_needed(2);
+	ENV(.model = true);
+	if (ether_type) {
+		rule.flow_type = ETHER_FLOW;
+		rule.h_u.ether_spec.h_proto = htons(ether_type);
+		rule.m_u.ether_spec.h_proto = 0xffff;
+	}
+	if (ntuple_has_shapes(&netif))
+		ntuple_steer_flow(&netif, 1, 1);
+	ntuple_add(&netif, rule);
+	rss_steer(&netif, 1);
+	env_settle();
+	check_none_suffers(ether_type);
+}
+
 /* A frame that waited for the new ring would hold up the whole port. */
 static void unsteered_blocks_nothing(long unused)
 {
+	cpus_needed(2);
+	ENV(.model = true);
 	CHECK_EQ(resize_under(ETH_P_802_EX1).rx_early, 0);
 }
 
@@ -381,6 +470,11 @@ int main(int argc, char **argv)
 		ktap_add(under_traffic, i, "while_%s", uses[i].name);
 	ktap_add(steered_by_type, ETH_P_ARP, "keeps_arp");
 	ktap_add(steered_by_type, ETH_P_SLOW, "keeps_lacp");
+	ktap_add(steered_by_type, ETH_P_8021AD, "keeps_qinq");
+	ktap_add(steered_by_rule, ETH_P_PAE, "keeps_type_of_rule");
+	ktap_add(steered_by_rule, 0, "keeps_flow_of_rule");
+	ktap_add(socket_comes_and_goes, true, "socket_binds");
+	ktap_add(socket_comes_and_goes, false, "socket_binds_without_pause");
 	ktap_add(unsteered_blocks_nothing, 0, "unsteered_blocks_nothing");
 	ktap_add(no_table_to_clear, 0, "no_table_to_clear");
 	ktap_add(new_mtu_holds, 0, "new_mtu_holds");

@@ -185,6 +185,9 @@ static void tcp_follows_sender(long variant)
 
 	cpus_needed(2);
 	configure(variant);
+	/* ATR gets its table back from the rules. */
+	undo_now(ntuple_steer_flow(&netif, 0, 0));
+	feature_request(&netif, "rx-ntuple-filter", false);
 	rss_steer(&netif, 0);
 	/* Acknowledgements leave by the queue of the CPU that polls. */
 	cpu_pin_interrupts(&netif, 1);

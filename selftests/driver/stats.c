@@ -176,6 +176,7 @@ static void card_drops_are_missed(long unused)
 	ENV(.model = true, .queues = 2, .ring = 64);
 	pause_override(&netif, false);
 	feature_override(&netif, "rx-ntuple-filter", true);
+	rss_steer(&netif, 1);
 	env_settle();
 	prog_attach(&netif, XDP_DROP);
 	before = counters_read(&netif);
@@ -191,6 +192,8 @@ static void card_drops_are_missed(long unused)
 	model_start(model_of(&netif), &burst);
 	WAIT_EQ(moved(before, "rx_no_dma_resources"), dropped + burst.count);
 	CHECK_EQ(missed() - start, dropped);
+	CHECK_EQ(moved(before, "rx_queue_1_ring_dropped"), dropped);
+	CHECK_EQ(moved(before, "rx_rule_dropped"), burst.count);
 	/* There it stays the packet buffer's own counter. */
 	CHECK_EQ(moved(before, "rx_missed_errors"), 0);
 }

@@ -14,6 +14,7 @@
 #include "file.h"
 #include "model.h"
 #include "netdev.h"
+#include "ntuple.h"
 #include "prog.h"
 #include "stream.h"
 

@@ -357,47 +357,6 @@ void rss_steer(const struct port *port, unsigned int queue)
 	defer(restore_rss, (void *)port);
 }
 
-struct rule {
-	const struct port *port;
-	struct ethtool_rxnfc command;
-};
-
-static void remove_rule(void *arg)
-{
-	struct rule *rule = arg;
-
-	rule->command.cmd = ETHTOOL_SRXCLSRLDEL;
-	ethtool_try(rule->port, &rule->command);
-}
-
-void *ntuple_add(const struct port *port, struct ethtool_rx_flow_spec spec)
-{
-	struct rule *rule = case_alloc(sizeof(*rule));
-
-	if (!feature_get(port, "rx-ntuple-filter"))
-		feature_override(port, "rx-ntuple-filter", true);
-	rule->port = port;
-	rule->command.cmd = ETHTOOL_SRXCLSRLINS;
-	rule->command.fs = spec;
-	ethtool(port, &rule->command, "add an ntuple rule");
-	defer(remove_rule, rule);
-	return rule;
-}
-
-void *ntuple_steer_flow(const struct port *port, unsigned int flow, __u64 queue)
-{
-	return ntuple_add(port, (struct ethtool_rx_flow_spec){
-		.flow_type = UDP_V4_FLOW,
-		.h_u.udp_ip4_spec = {
-			htonl(0xc6120002 + flow), htonl(0xc6130002),
-			htons(1024 + flow), htons(9),
-		},
-		.m_u.udp_ip4_spec = { ~0, ~0, 0xffff, 0xffff },
-		.ring_cookie = queue,
-		.location = flow,
-	});
-}
-
 struct hash_fields {
 	const struct port *port;
 	struct ethtool_rxnfc command;

@@ -60,14 +60,6 @@ void rss_steer(const struct port *port, unsigned int queue);
 void rss_spread(const struct port *port);
 /* Hash UDP ports as well as addresses, until the case ends. */
 void rss_hash_udp_ports(const struct port *port);
-/*
- * Turn ntuple on and add a rule, until the case ends or undo_now() of what is
- * returned. The rules of a port must all have the same mask.
- */
-void *ntuple_add(const struct port *port, struct ethtool_rx_flow_spec spec);
-/* The same for one of frame_build()'s flows */
-void *ntuple_steer_flow(const struct port *port, unsigned int flow,
-			__u64 queue);
 /* The Toeplitz hash of @input under the port's key. */
 __u32 rss_hash(const struct port *port, const void *input, size_t len);
 

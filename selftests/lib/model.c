@@ -81,6 +81,7 @@ static const struct {
 	{ "bad_context", AT(violation[MODEL_BAD_CONTEXT]) },
 	{ "bad_tail", AT(violation[MODEL_BAD_TAIL]) },
 	{ "bad_ring", AT(violation[MODEL_BAD_RING]) },
+	{ "bad_filter", AT(violation[MODEL_BAD_FILTER]) },
 	{ NULL, 0 }
 };
 

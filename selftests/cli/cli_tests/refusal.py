@@ -44,8 +44,9 @@ USERS = {
     ),
     "the clsact qdisc": ("tc qdisc {} dev $NETIF clsact",),
     "ntuple rules": (
-        "ethtool -K $NETIF ntuple on; ethtool -N $NETIF flow-type udp4 action -1",
-        "ethtool -K $NETIF ntuple off",
+        "ethtool -K $NETIF ntuple on\n"
+        "ethtool -N $NETIF flow-type udp4 action -1 loc 0",
+        "ethtool -N $NETIF delete 0; ethtool -K $NETIF ntuple off",
     ),
     "virtual functions": (f"echo 1 >{VFS}", f"echo 0 >{VFS}"),
 }

@@ -79,6 +79,14 @@ static const struct step first_steps[] = {
 	{ BIND_SOCKET, SOCKET_FEW_CHUNKS }, { SEND_BURST, LONG_BURST },
 	{ AWAIT_WATCHDOG },
 	{ SET_UP, false }, { SET_UP, true }, { SEND_BURST, LONG_BURST },
+	/* What an operator does in a flood */
+	{ TRY_RULE, RULE_SAME_SHAPE }, { SET_NTUPLE, true },
+	{ TRY_RULE, RULE_SAME_SHAPE }, { TRY_RULE, RULE_OTHER_SHAPE },
+	{ TRY_RULE, RULE_ETHERTYPE }, { TRY_RULE, RULE_IPV6 },
+	{ TRY_RULE, RULE_NO_SUCH_QUEUE }, { TRY_RULE, RULE_NO_SUCH_LOCATION },
+	{ SET_NTUPLE, false }, { SET_RX_ALL, true }, { SEND_BURST, LONG_BURST },
+	{ BIND_SOCKET, SOCKET_SHORT_CHUNKS }, { SET_RX_ALL, false },
+	{ BIND_SOCKET, SOCKET_FEW_CHUNKS },
 	/* Requests to refuse */
 	{ SET_CHANNELS, 1 }, { SET_MTU, 9000 }, { SET_LRO, true },
 	{ SET_LRO, false }, { BIND_SOCKET, SOCKET_NO_SUCH_QUEUE },
@@ -297,6 +305,8 @@ static int draw_value(enum operation operation)
 		return !one_in(4);
 	case BIND_SOCKET:
 		return between(SOCKET_NONE, SOCKET_COPY);
+	case TRY_RULE:
+		return below(RULE_KINDS);
 	case SEND_BURST:
 		return PICK(SHORT_BURST, LONG_BURST);
 	default:

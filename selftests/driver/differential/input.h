@@ -41,6 +41,7 @@ enum operation {
 	SET_CHANNELS, SET_RINGS, SET_MTU, SET_PAUSE, SET_RX_USECS,
 	SET_RXVLAN, SET_NTUPLE, SET_RX_ALL, SET_LRO, SET_UP, SET_PROGRAM,
 	BIND_SOCKET,	/* an enum socket_kind, in place of the last one */
+	TRY_RULE,	/* an enum rule_kind, beside a first rule */
 	SEND_BURST,	/* so many frames at once, to the socket if it can be */
 	AWAIT_WATCHDOG,	/* stay idle until the driver's timer has run */
 	OPERATIONS
@@ -51,6 +52,11 @@ enum socket_kind {
 	SOCKET_NONE, SOCKET_AMPLE, SOCKET_FEW_CHUNKS, SOCKET_NO_WAKEUP,
 	SOCKET_COPY, SOCKET_NO_SUCH_QUEUE,
 	SOCKET_SHORT_CHUNKS,	/* closed at once, if the driver takes it */
+};
+
+enum rule_kind {
+	RULE_SAME_SHAPE, RULE_OTHER_SHAPE, RULE_ETHERTYPE, RULE_IPV6,
+	RULE_NO_SUCH_QUEUE, RULE_NO_SUCH_LOCATION, RULE_KINDS
 };
 
 struct step {

@@ -11,6 +11,7 @@
 #include "idle.h"
 #include "lib/meminfo.h"
 #include "predict.h"
+#include "registers.h"
 
 #define PAGE		4096
 #define STOCK_HEADROOM	192
@@ -243,14 +244,28 @@ static bool sends_without_program(const struct comparison *c)
 	return true;
 }
 
+/* Newer kernels refuse it themselves, unless rx-all is the cause. */
 static bool short_chunks_refused(const struct comparison *c)
 {
 	const struct step *step = &c->input->step;
 
 	if (step->operation != BIND_SOCKET || c->stock[STEP_ERRNO] ||
-	    step->value != SOCKET_SHORT_CHUNKS || c->stock[MTU] <= PAGE / 2)
+	    step->value != SOCKET_SHORT_CHUNKS ||
+	    (c->stock[MTU] <= PAGE / 2 && !(c->stock[FEATURES] & BIT(RX_ALL))))
 		return false;
 	c->want[STEP_ERRNO] = exactly(EINVAL);
+	return true;
+}
+
+static bool more_rules(const struct comparison *c)
+{
+	const struct step *step = &c->input->step;
+
+	if (step->operation != TRY_RULE || c->stock[STEP_ERRNO] != EINVAL ||
+	    !(step->value == RULE_ETHERTYPE ||
+	      (step->value == RULE_OTHER_SHAPE && ntuple_has_shapes(&netif))))
+		return false;
+	c->want[STEP_ERRNO] = exactly(0);
 	return true;
 }
 
@@ -303,6 +318,8 @@ static const struct {
 	  "a zero-copy socket can send while the port has no program" },
 	{ short_chunks_refused,
 	  "a zero-copy socket whose chunks cannot hold the MTU is refused" },
+	{ more_rules,
+	  "a rule can name an EtherType, or have a second shape" },
 	{ losses_are_counted,
 	  "frames that the card drops for a full ring count as missed" },
 	{ never_spins,
@@ -322,6 +339,9 @@ static const struct {
 	/* It gives the reason where the system call cannot. */
 	{ BIT(DRIVER_BULK), "ixgbe *: refused: *" },
 	{ BIT(DRIVER_STOCK), "ixgbe *: Requested MTU size is not supported *" },
+	{ BIT(DRIVER_STOCK), "ixgbe *: Only one mask supported per port" },
+	{ BIT(DRIVER_STOCK), "ixgbe *: Unrecognized flow type" },
+	{ BIT(DRIVER_STOCK), "ixgbe *: Location out of range" },
 	/* Stock says this as it restarts for a change that ours makes live. */
 	{ BIT(DRIVER_STOCK), "ixgbe *: Multiqueue *abled: *" },
 	/* The kernel says this once, so to the driver that comes first. */

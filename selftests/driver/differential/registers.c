@@ -11,8 +11,6 @@
 #define RETA_ENTRIES		128
 #define RETA_MAX		512
 
-enum feature { RXVLAN, NTUPLE, RX_ALL, LRO };
-
 static const char * const features[] = {
 	[RXVLAN] = "rx-vlan-hw-parse", [NTUPLE] = "rx-ntuple-filter",
 	[RX_ALL] = "rx-all", [LRO] = "rx-lro",
@@ -109,6 +107,9 @@ static void check_port(long *trait, bool obeys_pause)
 		    trait[FEATURES] & BIT(RX_ALL));
 	compare_bit(trait, "ntuple", card(FDIRCTRL) & FDIRCTRL_PERFECT,
 		    trait[FEATURES] & BIT(NTUPLE));
+	if (!(trait[FEATURES] & BIT(NTUPLE)))
+		compare(trait, "ATR's masks",
+			card(FDIRM) | card(FDIRTCPM) | card(FDIRSIP4M), 0);
 }
 
 void registers_observe(long *trait)

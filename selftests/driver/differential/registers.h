@@ -5,6 +5,9 @@
 
 #include "outcome.h"
 
+/* The bits of the trait FEATURES */
+enum feature { RXVLAN, NTUPLE, RX_ALL, LRO };
+
 /* Records the settings. If the port runs, notes each register that differs. */
 void registers_observe(long *trait);
 

@@ -61,6 +61,29 @@ static int set_rx_usecs(unsigned int microseconds)
 	return ethtool_try(&netif, &command);
 }
 
+/* Both rules go again, as stock would forget them when the port goes down. */
+static int try_rule(enum rule_kind kind)
+{
+	static const struct ethtool_rx_flow_spec rules[] = {
+		[RULE_SAME_SHAPE] = { TCP_V4_FLOW, .ring_cookie = -1 },
+		[RULE_OTHER_SHAPE] = { TCP_V4_FLOW,
+				       .m_u.tcp_ip4_spec.pdst = 0xffff },
+		[RULE_ETHERTYPE] = { ETHER_FLOW,
+				     .h_u.ether_spec.h_proto = 0x6464,
+				     .m_u.ether_spec.h_proto = 0xffff },
+		[RULE_IPV6] = { TCP_V6_FLOW },
+		[RULE_NO_SUCH_QUEUE] = { TCP_V4_FLOW, .ring_cookie = 64 },
+		[RULE_NO_SUCH_LOCATION] = { TCP_V4_FLOW, .location = 2046 },
+	};
+	struct ethtool_rx_flow_spec first = { UDP_V4_FLOW, .location = 1 };
+	int err = ntuple_try(&netif, first) ?: ntuple_try(&netif, rules[kind]);
+
+	if (!err)
+		CHECK_EQ(ntuple_list(&netif, NULL), 2);
+	ntuple_delete_all(&netif);
+	return err;
+}
+
 /* A feature that cannot be had gives no error, but stays as it was. */
 static int change(const struct step *step)
 {
@@ -84,6 +107,8 @@ static int change(const struct step *step)
 		return port_try_xdp(&netif, step->value ? prog->fd : -1);
 	case BIND_SOCKET:
 		return bind_socket(step->value);
+	case TRY_RULE:
+		return try_rule(step->value);
 	case SET_UP:
 		port_set_flag(&netif, IFF_UP, step->value);
 		return 0;

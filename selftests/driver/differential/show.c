@@ -80,6 +80,7 @@ static void show_step(const struct input *input)
 		[SET_NTUPLE] = "ntuple", [SET_RX_ALL] = "rx-all",
 		[SET_LRO] = "lro", [SET_UP] = "up", [SET_PROGRAM] = "program",
 		[BIND_SOCKET] = "socket of kind", [SEND_BURST] = "burst of",
+		[TRY_RULE] = "rule of kind",
 		[AWAIT_WATCHDOG] = "await the watchdog",
 	};
 

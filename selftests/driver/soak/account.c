@@ -63,6 +63,7 @@ static __u64 lost_to_stops(const struct side *side)
 
 void account_demand_no_loss(struct side *side, void (*change)(struct side *))
 {
+	bool had_socket = side->socket;
 	struct restart_marks marks;
 	struct counters *before;
 	__u64 lost;
@@ -80,7 +81,7 @@ void account_demand_no_loss(struct side *side, void (*change)(struct side *))
 	CHECK_EQ(lost_to_stops(side), lost);
 	CHECK_EQ(sum_moved(before, "tx_xdp_@(purged|no_link)"), 0);
 	/* Frames cannot be passed on to a socket that is full. */
-	if (!side->socket)
+	if (!had_socket)
 		CHECK_EQ(moved(before, "rx_purged"), 0);
 	undo_now(before);
 	account_totals.live_changes++;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "steps.h"
 
+#include <arpa/inet.h>
 #include <stdarg.h>
 
 #include "account.h"
+#include "lib/pause.h"
+#include "nic/qemu/regs.h"
 #include "park.h"
 
 /* Long enough for a burst of frames to meet each state */
@@ -173,6 +176,12 @@ static void step_tunable(struct side *side)
 		    rx ? ETHTOOL_RX_COPYBREAK : ETHTOOL_TX_COPYBREAK, value);
 }
 
+static void toggle(struct side *side, const char *feature)
+{
+	announce(side, "toggle %s", feature);
+	feature_request(side->port, feature, !feature_get(side->port, feature));
+}
+
 static void step_feature(struct side *side)
 {
 	static const char * const features[] = {
@@ -180,18 +189,48 @@ static void step_feature(struct side *side)
 		"rx-ntuple-filter", "tx-scatter-gather",
 		"tx-checksum-ip-generic",
 	};
-	const char *name = features[draw(ARRAY_SIZE(features))];
 
-	announce(side, "toggle %s", name);
-	feature_request(side->port, name, !feature_get(side->port, name));
+	toggle(side, features[draw(ARRAY_SIZE(features))]);
 }
 
-static void step_rxvlan(struct side *side)
+/* Without a table for Flow Director, ntuple takes a restart. */
+static void step_live_feature(struct side *side)
 {
-	const char *name = "rx-vlan-hw-parse";
+	static const char * const features[] = {
+		"rx-vlan-hw-parse", "rx-all", "rx-ntuple-filter",
+	};
+	bool table = model_register(side->model, FDIRCTRL) & FDIRCTRL_SIZE;
 
-	announce(side, "toggle %s", name);
-	feature_request(side->port, name, !feature_get(side->port, name));
+	toggle(side, features[draw(2 + table)]);
+}
+
+static void step_pause(struct side *side)
+{
+	bool on = draw(3);
+
+	announce(side, "pause frames %s", on ? "on" : "off");
+	must_succeed(pause_try(side->port, on), "set the pause frames");
+}
+
+/* Each kind has its own location. Queue 0 stays, whatever the channels. */
+static void step_rule(struct side *side)
+{
+	const struct ethtool_rx_flow_spec rules[] = {
+		{ UDP_V4_FLOW, .h_u.udp_ip4_spec.psrc = htons(1025),
+		  .m_u.udp_ip4_spec.psrc = 0xffff },
+		{ IP_USER_FLOW, .h_u.usr_ip4_spec.ip4src = htonl(0xc6120002),
+		  .m_u.usr_ip4_spec.ip4src = ~0 },
+		{ ETHER_FLOW, .h_u.ether_spec.h_proto = htons(ETH_P_ARP),
+		  .m_u.ether_spec.h_proto = 0xffff },
+	};
+	unsigned int kind = draw(ARRAY_SIZE(rules));
+	struct ethtool_rx_flow_spec rule = rules[kind];
+
+	announce(side, "toggle rule %u", kind);
+	rule.location = kind;
+	if (ntuple_try_delete(side->port, kind) &&
+	    feature_get(side->port, "rx-ntuple-filter"))
+		may_refuse(ntuple_try(side->port, rule));
 }
 
 static void step_moderation(struct side *side)
@@ -400,7 +439,9 @@ static const struct step {
 	{ step_defaults, 14 },
 	{ step_tunable, 10 },
 	{ step_feature, 6 },
-	{ step_rxvlan, 2, .live = true },
+	{ step_live_feature, 9, .live = true },
+	{ step_pause, 3, .live = true },
+	{ step_rule, 6, .live = true },
 	{ step_moderation, 4, .live = true },
 	{ step_rss, 3, .live = true },
 	{ step_rings, 8, .live = true },
@@ -410,7 +451,7 @@ static const struct step {
 	{ step_link, 5 },
 	{ step_tx_delay, 10 },
 	{ step_affinity, 8 },
-	{ step_socket, 10 },
+	{ step_socket, 10, .live = true },
 	{ step_send, 14 },
 	{ step_drain, 10 },
 	{ step_parked, 5, true },
@@ -491,6 +532,9 @@ void steps_reset(void)
 	for_each_side() {
 		traffic_close_socket(side);
 		restore_path(side);
+		ntuple_delete_all((void *)side->port);
+		feature_request(side->port, "rx-all", false);
+		must_succeed(pause_try(side->port, true), "allow pause frames");
 	}
 }
 

@@ -145,6 +145,7 @@ enum model_violation {
 	MODEL_BAD_CONTEXT,	/* an offload without a fitting context */
 	MODEL_BAD_TAIL,		/* too early, too far, or in mid-frame */
 	MODEL_BAD_RING,		/* unusable ring, or one changed in use */
+	MODEL_BAD_FILTER,	/* two for a frame, or a table not emptied */
 	MODEL_VIOLATIONS
 };
 

@@ -205,6 +205,15 @@ static void add(struct nic *n, void *key, u32 command)
 		irq_other(n, EICR_FDIR_FULL);
 }
 
+/* FDIRCTRL is about to be written (7.1.3.6.11). */
+void fdir_control(struct nic *n, u32 value)
+{
+	if ((value ^ reg(n, FDIRCTRL)) & FDIRCTRL_PERFECT &&
+	    g_hash_table_size(n->fdir))
+		violation(n, MODEL_BAD_FILTER,
+			  "Flow Director's mode changed while it had filters");
+}
+
 /* FDIRCMD has been written (7.1.3.6.7 to 7.1.3.6.12). */
 void fdir_command(struct nic *n)
 {

@@ -136,10 +136,18 @@ static u32 pool_of(const struct nic *n, int filter)
 	return pools ? ctz64(pools) : extract32(reg(n, VT_CTL), 7, 6);
 }
 
+/* Drivers drop by naming the last queue, which they leave disabled. */
+void filter_choose(struct packet *p, u32 queue)
+{
+	p->queue = queue;
+	p->unwanted = queue == QUEUES - 1;
+}
+
 /* An EtherType filter has the last word on the queue (7.1.3, 7.1.3.3). */
-static void type_steer(const struct nic *n, struct packet *p)
+static void type_steer(struct nic *n, struct packet *p)
 {
 	u16 type = lduw_be_p(p->data + TAG_OFFSET + (p->tagged ? TAG_LEN : 0));
+	u32 matches = 0;
 
 	for (int i = 0; i < TYPE_FILTERS; i++) {
 		u32 filter = reg(n, ETQF + i * 4);
@@ -147,15 +155,18 @@ static void type_steer(const struct nic *n, struct packet *p)
 
 		if (!(filter & ETQF_ENABLE) || (u16)filter != type)
 			continue;
-		if (!p->l3)
+		if (matches++ || p->l3)
+			violation(n, MODEL_BAD_FILTER,
+				  "EtherType filter %d has IP, or a twin", i);
+		else
 			p->type = RXD_ETQF | i << 4;
 		if (select & ETQS_ENABLE)
-			p->queue = extract32(select, 16, 7);
+			filter_choose(p, extract32(select, 16, 7));
 	}
 }
 
 /* Sets the queue, hash and hash type of a frame that passes the filters. */
-bool filter_steer(const struct nic *n, struct packet *p)
+bool filter_steer(struct nic *n, struct packet *p)
 {
 	int filter = exact_filter(n, p->data);
 	u32 mode = reg(n, MRQC) & 0xf;
@@ -172,6 +183,7 @@ bool filter_steer(const struct nic *n, struct packet *p)
 			    p->queue % BIT(bits)) % QUEUES;
 	}
 	fdir_steer(n, p);
+	tuple_steer(n, p);
 	type_steer(n, p);
 	return true;
 }

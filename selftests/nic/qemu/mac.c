@@ -44,6 +44,7 @@ void mac_reset(struct nic *n)
 	pause_reset(n);
 	rx_reset(n);
 	fdir_reset(n);
+	n->tuples_written = 0;
 	n->i2c = (struct i2c){};
 	link_retrain(n);
 	irq_reset(n);
@@ -170,6 +171,11 @@ static void write_general(struct nic *n, u32 offset, u32 value)
 	/* A one releases its queue (8.2.2.22.7). */
 	if (within(offset, WQBR_RX, QUEUES / 8))
 		value = reg(n, offset) & ~value;
+	if (within(offset, FTQF, TUPLE_FILTERS * 4) && value & FTQF_ENABLE)
+		n->tuples_written = MAX(n->tuples_written,
+					(offset - FTQF) / 4 + 1);
+	if (offset == FDIRCTRL)
+		fdir_control(n, value);
 	reg_set(n, offset, value);
 
 	switch (offset) {

@@ -25,6 +25,7 @@ system_ss.add(zlib, files(
   'source.c',
   'stats.c',
   'systime.c',
+  'tuple.c',
   'tx.c',
   'window.c',
 ))

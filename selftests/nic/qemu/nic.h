@@ -206,6 +206,7 @@ struct nic {
 	struct i2c i2c;
 	struct pause pause;
 	s64 systime_zero;
+	u32 tuples_written;	/* no filter from here on is enabled */
 	GHashTable *fdir;
 	struct irq irq;
 	struct tx_queue txq[QUEUES];
@@ -366,11 +367,16 @@ u32 frame_crc(const u8 *frame, u32 len);
 
 /* filter.c */
 bool filter_fits(const struct nic *n, const struct packet *p);
-bool filter_steer(const struct nic *n, struct packet *p);
+void filter_choose(struct packet *p, u32 queue);
+bool filter_steer(struct nic *n, struct packet *p);
+
+/* tuple.c */
+void tuple_steer(struct nic *n, struct packet *p);
 
 /* fdir.c */
 void fdir_init(struct nic *n);
 void fdir_reset(struct nic *n);
+void fdir_control(struct nic *n, u32 value);
 void fdir_command(struct nic *n);
 void fdir_steer(const struct nic *n, struct packet *p);
 void fdir_count(struct nic *n, const struct packet *p);

@@ -14,6 +14,7 @@
 #define VECTORS			64
 #define UNICAST_FILTERS		128
 #define TYPE_FILTERS		8
+#define TUPLE_FILTERS		128
 
 #define CTRL			0x00000
 #define  CTRL_LINK_RESET	BIT(3)
@@ -213,6 +214,15 @@
 #define TXPBSIZE		0x0cc00
 #define TFCS			0x0ce00
 #define  TFCS_XON		0xff	/* a bit for each class that may send */
+#define SAQF			0x0e000
+#define DAQF			0x0e200
+#define SDPQF			0x0e400
+#define FTQF			0x0e600
+#define  FTQF_PROTOCOL		0x3
+#define  FTQF_MASK_SHIFT	25
+#define  FTQF_ANY_POOL		BIT(30)
+#define  FTQF_ENABLE		BIT(31)
+#define L34TIMIR		0x0e800
 #define PSRTYPE			0x0ea00
 #define ETQS			0x0ec00
 #define  ETQS_ENABLE		BIT(31)

@@ -247,6 +247,38 @@ static void queue_64(void)
 
 #define RULE(function, kind) { #function, function, MODEL_BAD_##kind }
 
+static void tuples_tie(void)
+{
+	const __u32 any = FTQF_ENABLE | FTQF_ANY_POOL | 0x1f << FTQF_MASK_SHIFT;
+
+	rx_arm(2);
+	reg_write(FTQF, any | 1 << 2);
+	reg_write(FTQF + 4, any | 2 << 2);
+	receive_one();
+	from_now_on_wrong();
+	reg_write(FTQF, any | 2 << 2);
+	receive_one();
+}
+
+static void type_is_ip(void)
+{
+	rx_arm(2);
+	reg_write(ETQF, ETQF_ENABLE | 0x0806);
+	receive_one();
+	from_now_on_wrong();
+	reg_write(ETQF, ETQF_ENABLE | 0x0800);
+	receive_one();
+}
+
+static void table_not_emptied(void)
+{
+	reg_write(FDIRCTRL, 1);
+	reg_write(FDIRCTRL, 1 | FDIRCTRL_PERFECT);
+	reg_write(FDIRCMD, 1);
+	from_now_on_wrong();
+	reg_write(FDIRCTRL, 1);
+}
+
 static const struct {
 	const char *name;
 	void (*misbehave)(void);
@@ -276,6 +308,9 @@ static const struct {
 	RULE(queue_64, RING),
 	RULE(ring_moved, RING),
 	RULE(no_buffer_size, RING),
+	RULE(tuples_tie, FILTER),
+	RULE(type_is_ip, FILTER),
+	RULE(table_not_emptied, FILTER),
 };
 
 static void rule_fires(long i)
