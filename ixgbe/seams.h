@@ -56,6 +56,7 @@ int ixb_set_rings(struct ixgbe_adapter *adapter, u32 rx_count, u32 tx_count);
 int ixb_set_mtu(struct ixgbe_adapter *adapter, u32 mtu);
 bool ixb_set_features(struct ixgbe_adapter *adapter, netdev_features_t changed);
 bool ixb_set_pause(struct ixgbe_adapter *adapter);
+bool ixb_take_pause_request(struct ixgbe_adapter *adapter);
 void ixb_set_wthresh(struct ixgbe_adapter *adapter);
 void ixb_follow_irqs(struct ixgbe_adapter *adapter);
 int ixb_set_channels(struct ixgbe_adapter *adapter);

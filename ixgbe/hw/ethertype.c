@@ -13,6 +13,18 @@
 #define IXB_ANTI_SPOOF_SLOTS	(BIT(IXGBE_ETQF_FILTER_LLDP) | \
 				 BIT(IXGBE_ETQF_FILTER_FC))
 
+static const char ixb_why_no_type[] = {
+	"that is a VLAN tag or a length: name the EtherType that follows"
+};
+
+static const char ixb_why_kept[] = {
+	"that EtherType is kept for PTP, FCoE, flow control or anti-spoofing"
+};
+
+static const char ixb_why_same_type[] = {
+	"another rule has that EtherType: delete it first"
+};
+
 static bool ixb_has_anti_spoof(const struct ixb_port *port)
 {
 	return port->adapter->hw.mac.ops.set_ethertype_anti_spoofing;
@@ -35,11 +47,11 @@ static const char *ixb_type_conflict(const struct ixb_port *port, u16 type)
 	if (type == ETH_P_IP || type == ETH_P_IPV6)
 		return "an EtherType rule cannot name IP";
 	if (type == ETH_P_8021Q || !eth_proto_is_802_3(htons(type)))
-		return "that is a VLAN tag or a length: name the EtherType that follows";
+		return ixb_why_no_type;
 	if (type == ETH_P_1588 || type == ETH_P_FCOE || type == ETH_P_FIP ||
 	    type == ETH_P_PAUSE ||
 	    (type == ETH_P_LLDP && ixb_has_anti_spoof(port)))
-		return "that EtherType is kept for PTP, FCoE, flow control or anti-spoofing";
+		return ixb_why_kept;
 
 	return NULL;
 }
@@ -57,10 +69,10 @@ const char *ixb_type_place(struct ixb_port *port, struct ixb_rule *new)
 		/* A rule that is replaced hands its filter on. */
 		if (at == new->spec.location)
 			free = BIT(rule->slot);
-		else if (ixb_rule_type(rule) == ixb_rule_type(new))
-			return "another rule has that EtherType: delete it first";
-		else
+		else if (ixb_rule_type(rule) != ixb_rule_type(new))
 			free &= ~BIT(rule->slot);
+		else
+			return ixb_why_same_type;
 	}
 	if (!free)
 		return "all EtherType filters are in use: delete a rule";

@@ -2,15 +2,20 @@
 /* Pause frames on a running port (3.7.4). */
 #include "hw/port.h"
 
-/* Has the stock watchdog program the pause thresholds, and DROP_EN. */
+/* Has the stock watchdog program the pause thresholds, and DROP_EN. Its own
+ * flag would not do, as it clears that after it has read the settings.
+ */
 void ixb_refresh_flow_control(struct ixb_port *port)
 {
-	struct ixgbe_adapter *adapter = port->adapter;
+	ixgbe_pbthresh_setup(port->adapter);
+	atomic_set_release(&port->pause_is_stale, true);
+	mod_timer(&port->adapter->service_timer, jiffies);
+}
 
-	ixgbe_pbthresh_setup(adapter);
-	adapter->flags |= IXGBE_FLAG_NEED_LINK_UPDATE;
-	adapter->link_check_timeout = jiffies;
-	mod_timer(&adapter->service_timer, jiffies);
+/* For the watchdog. Returns true once for each such request. */
+bool ixb_take_pause_request(struct ixgbe_adapter *adapter)
+{
+	return atomic_xchg(&adapter->bulk->pause_is_stale, false);
 }
 
 /* The user has changed the settings. Returns false if that takes a restart,

@@ -78,6 +78,7 @@ struct ixb_tuning {
  * @xoff_frames: the pause frames that the watchdog has seen counted
  * @paused_until: until when, in jiffies, they explain a ring that is stuck
  * @pause_offer: the pause mode that the link was trained with
+ * @pause_is_stale: the watchdog is to program flow control again
  * @xsk: the zero-copy socket bound to each queue
  * @no_rxq: stands in for the Rx queue of a socket that has none
  * @stand_in: receives in the place of a ring that is being swapped, or NULL
@@ -112,6 +113,7 @@ struct ixb_port {
 	u64 xoff_frames;
 	u64 paused_until;
 	enum ixgbe_fc_mode pause_offer;
+	atomic_t pause_is_stale;
 	struct xsk_buff_pool *xsk[MAX_RX_QUEUES];
 	struct xdp_rxq_info no_rxq;
 	struct ixgbe_ring *stand_in;
@@ -238,6 +240,7 @@ void ixb_atr_resume(struct ixb_port *port);
 
 /* steer.c */
 void ixb_rules_write(struct ixb_port *port);
+void ixb_rules_restore(struct ixb_port *port);
 void ixb_steer(struct ixb_port *port, u32 from, u32 to);
 bool ixb_steer_fits(struct ixb_port *port, u32 queues);
 

@@ -58,6 +58,22 @@ void ixb_rules_write(struct ixb_port *port)
 	IXGBE_WRITE_FLUSH(&port->adapter->hw);
 }
 
+/* The same after a reset, which can have taken queues away for pools. */
+void ixb_rules_restore(struct ixb_port *port)
+{
+	struct ixb_rule *rule;
+	unsigned long at;
+
+	xa_for_each(&port->rules.all, at, rule)
+		if (rule->filter != IXB_FILTER_FDIR &&
+		    ixb_rule_queue(port->adapter, rule) < 0)
+			netdev_warn(port->adapter->netdev,
+				    "ntuple rule %lu does nothing, as its queue is gone\n",
+				    at);
+
+	ixb_rules_write(port);
+}
+
 static bool ixb_rule_fits(struct ixgbe_adapter *adapter, u32 location,
 			  u64 action, u32 queues)
 {

@@ -9,6 +9,10 @@
 
 #define IXB_SHAPES	BIT(IXB_FIELDS)
 
+static const char ixb_why_shapes[] = {
+	"the five-tuple filters hold 7 shapes already: use one of those"
+};
+
 bool ixb_has_tuples(const struct ixb_port *port)
 {
 	return port->adapter->hw.mac.type < ixgbe_mac_X550;
@@ -109,7 +113,7 @@ const char *ixb_tuples_plan(struct ixb_port *port)
 	if (!fits)
 		return "all 128 five-tuple filters are in use: delete a rule";
 	if (hweight32(shapes) > IXGBE_FTQF_PRIORITY_MASK)
-		return "the five-tuple filters hold 7 shapes already: use one of those";
+		return ixb_why_shapes;
 
 	return NULL;
 }

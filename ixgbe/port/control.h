@@ -38,6 +38,7 @@ void ixb_qstats_init(struct net_device *netdev);
 int ixb_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd,
 		  u32 *locs);
 int ixb_set_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd);
+const char *ixb_rules_tc_conflict(struct ixb_port *port);
 
 /* socket.c */
 int ixb_config_check(struct ixb_port *port, const struct ixb_config *cfg,

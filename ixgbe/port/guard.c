@@ -33,14 +33,22 @@ netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 				   netdev_features_t features)
 {
 	struct ixb_config cfg = ixb_config_now(adapter->bulk);
-	bool rx_all_comes = features & ~cfg.features & NETIF_F_RXALL;
+	netdev_features_t new = features & ~cfg.features;
+	const char *why;
 
 	cfg.features = features;
-	if (rx_all_comes && ixb_config_check(adapter->bulk, &cfg, NULL))
+	if ((new & NETIF_F_RXALL) &&
+	    ixb_config_check(adapter->bulk, &cfg, NULL))
 		features &= ~NETIF_F_RXALL;
 	if (ixb_loopback_check(adapter, features & NETIF_F_LOOPBACK,
 			       adapter->num_vfs))
 		features &= ~NETIF_F_LOOPBACK;
+
+	why = new & NETIF_F_HW_TC ? ixb_rules_tc_conflict(adapter->bulk) : NULL;
+	if (why) {
+		netdev_warn(adapter->netdev, "refused: %s\n", why);
+		features &= ~NETIF_F_HW_TC;
+	}
 
 	return features;
 }

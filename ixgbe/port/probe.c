@@ -203,7 +203,7 @@ void ixb_configure(struct ixgbe_adapter *adapter)
 
 	port->pause_offer = adapter->hw.fc.requested_mode;
 	if (port->covered)
-		ixb_rules_write(port);
+		ixb_rules_restore(port);
 }
 
 /* The rings are configured, and NAPI is about to be enabled. */

@@ -6,6 +6,27 @@
 
 #include "port/control.h"
 
+static const char ixb_why_one_shape[] = {
+	"all IP rules of this adapter must compare the same fields"
+};
+
+static const char ixb_why_partial[] = {
+	"only the first shape of rule can have a partial mask, a VLAN, user-def or a VF: add this rule first"
+};
+
+static const char ixb_why_ipv6[] = {
+	"in a second shape, this rule would drop IPv6 too: name an address"
+};
+
+static const char ixb_why_flow_type[] = {
+	"a rule can name an EtherType, or IPv4 with TCP, UDP, SCTP or any protocol"
+};
+
+/* tc puts its filters into Flow Director's locations, unknown to this file. */
+static const char ixb_why_tc[] = {
+	"hw-tc-offload excludes rules by EtherType or of a second shape"
+};
+
 static u32 ixb_rule_locations(const struct ixgbe_adapter *adapter)
 {
 	return (SZ_1K << adapter->fdir_pballoc) - 2;
@@ -154,12 +175,12 @@ static const char *ixb_place_by_ip(struct ixb_port *port, struct ixb_rule *rule)
 
 	rule->filter = IXB_FILTER_TUPLE;
 	if (!ixb_has_tuples(port))
-		return "all IP rules of this adapter must compare the same fields";
+		return ixb_why_one_shape;
 	if (!whole || rule->spec.m_u.tcp_ip4_spec.tos)
-		return "only the first shape of rule can have a partial mask, a VLAN, user-def or a VF: add this rule first";
+		return ixb_why_partial;
 	if (rule->spec.ring_cookie == RX_CLS_FLOW_DISC &&
 	    !(rule->match.shape & IXB_ADDRESSES))
-		return "in a second shape, this rule would drop IPv6 too: name an address";
+		return ixb_why_ipv6;
 
 	return NULL;
 }
@@ -177,9 +198,13 @@ static const char *ixb_rule_place(struct ixb_port *port, struct ixb_rule *rule)
 	else if (ixb_flow_protocol(&rule->spec) >= 0)
 		why = ixb_place_by_ip(port, rule);
 	else
-		why = "a rule can name an EtherType, or IPv4 with TCP, UDP, SCTP or any protocol";
+		why = ixb_why_flow_type;
 
-	/* The stock driver judges its own rules, which can name a VF's queue. */
+	if (!why && rule->filter != IXB_FILTER_FDIR &&
+	    (port->adapter->netdev->features & NETIF_F_HW_TC))
+		why = ixb_why_tc;
+
+	/* The stock driver judges a rule of its own that names a VF. */
 	if (!why && ixb_rule_queue(port->adapter, rule) < 0 &&
 	    (rule->filter != IXB_FILTER_FDIR ||
 	     !ethtool_get_flow_spec_ring_vf(rule->spec.ring_cookie)))
@@ -256,6 +281,8 @@ static int ixb_rule_delete(struct ixb_port *port, struct ethtool_rxnfc *cmd)
 		err = ixb_fdir_set(port, cmd);
 	if (port->up)
 		ixb_rules_write(port);
+	else if (rule)
+		err = 0; /* The card has no table to delete it from. */
 
 	kfree(rule);
 	return err;
@@ -323,6 +350,15 @@ int ixb_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd,
 		}
 	}
 	return err;
+}
+
+/* Returns why hw-tc-offload cannot be turned on, or NULL. */
+const char *ixb_rules_tc_conflict(struct ixb_port *port)
+{
+	struct ethtool_rxnfc own = {};
+
+	ixb_rules_list(port, &own, NULL, U32_MAX);
+	return own.rule_cnt ? ixb_why_tc : NULL;
 }
 
 /* The port has been unregistered. */

@@ -5,16 +5,13 @@
 /* A poll of fewer frames has kept up, even with the shortest ring. */
 #define IXB_RX_BUSY	32
 
-/* The poll has replaced @done descriptors. Has the card used all before them? */
-static bool ixb_rx_was_full(const struct ixb_rxq *rxq, u32 done)
+/* Is the ring over half full, or out of buffers, even after a poll? */
+static bool ixb_rx_lags(const struct ixb_rxq *rxq)
 {
-	u32 last;
+	u32 middle = bulk_ring_add(rxq->next, rxq->armed / 2, rxq->count);
 
-	if (rxq->armed <= done)
-		return true;
-
-	last = bulk_ring_add(rxq->next, rxq->armed - done - 1, rxq->count);
-	return ixb_rx_status(&rxq->desc[last]) & IXGBE_RXD_STAT_DD;
+	return !rxq->armed ||
+	       (ixb_rx_status(&rxq->desc[middle]) & IXGBE_RXD_STAT_DD);
 }
 
 /* The stock watchdog has an idle queue polled every 2 s. */
@@ -29,7 +26,7 @@ int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
 
 	done = rxq->xsk ? ixb_xsk_rx_poll(rxq, budget) :
 			  ixb_rx_poll_pages(rxq, budget);
-	if (done >= IXB_RX_BUSY && ixb_rx_was_full(rxq, done))
+	if (done >= IXB_RX_BUSY && ixb_rx_lags(rxq))
 		ixb_rx_count(rxq, IXB_RX_RING_FULL);
 
 	/* Each poll loses a frame to a socket that is full. */

@@ -113,6 +113,13 @@ static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 
 	ixb_vector_pause(ring->q_vector);
 	ixb_rx_drain(stand_in);
+	/* A socket's ring gets its chunks only now. A frame that has waited for
+	 * them can have held up the stand-in's last ones (7.1.5.5.1).
+	 */
+	if (ring->xsk_pool) {
+		ixb_xsk_refill(ring->bulk_rx);
+		ixb_rx_drain(stand_in);
+	}
 	ixb_stats_adopt_rx(ring, stand_in);
 	ixb_rx_poll_instead(ring, stand_in);
 

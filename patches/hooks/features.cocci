@@ -6,6 +6,7 @@
 // seam: ixgbe_main.c 1 ixb_stores_bad_frames(
 // seam: ixgbe_main.c 1 ixgbe_update_rx_drop(
 // seam: ixgbe_main.c 1 IXGBE_FLAG2_FDIR_REQUIRES_REINIT) && rtnl_trylock
+// seam: ixgbe_main.c 1 ixb_take_pause_request(
 // seam: ixgbe_ethtool.c 1 ixb_set_pause(
 
 @@
@@ -64,3 +65,16 @@ statement S1, S2;
 +{
 +	ixgbe_set_rx_drop_en(adapter);
 +}
+
+@@
+identifier adapter;
+@@
+ ixgbe_watchdog_update_link(struct ixgbe_adapter *adapter) {
+	<...
+	if (
++	    !ixb_take_pause_request(adapter) &&
+	    !(adapter->flags & IXGBE_FLAG_NEED_LINK_UPDATE)
+	   )
+		return;
+	...>
+ }
