@@ -54,7 +54,7 @@ lint_checkpatch()
 	for file; do
 		case $file in
 		selftests/nic/qemu/* | selftests/bench/plugin/*) qemu+=("$file") ;;
-		selftests/*) tests+=("$file") ;;
+		selftests/* | Documentation/*) tests+=("$file") ;;
 		*) kernel+=("$file") ;;
 		esac
 	done

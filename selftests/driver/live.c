@@ -59,7 +59,7 @@ static void come_up_with_table(void)
 }
 
 /* A rule of the case's own keeps it on. */
-static void ntuple(unsigned int round)
+static void toggle_ntuple(unsigned int round)
 {
 	feature_override(&netif, "rx-ntuple-filter",
 			 !(round % 2) || ntuple_list(&netif, NULL));
@@ -86,7 +86,7 @@ static const struct change {
 	{ "moderation", moderation },
 	{ "rss_table", rss_table, true },
 	{ "rxvlan", rxvlan },
-	{ "ntuple", ntuple },
+	{ "ntuple", toggle_ntuple },
 	{ "pause", pause_frames },
 	{ "rx_all", rx_all },
 };
@@ -236,21 +236,33 @@ static void steady_rate(long index)
 		CHECK_EQ(model_of_counters(&netif).sink_reordered, 0);
 }
 
-/* The host's frames go on while a socket binds to their queue, and closes. */
+/*
+ * The host's frames go on while a socket binds to their queue, and closes. With
+ * pause frames, many flows come so fast that some meet each step of the change.
+ */
 static void socket_comes_and_goes(long pause)
 {
 	struct restart_marks marks;
+	struct counters *before;
 	struct prog *prog;
 
 	cpus_needed(2);
 	ENV(.model = true, .queues = 2);
 	pause_override(&netif, pause);
 	rss_steer(&netif, 0);
-	prog = prog_attach(&netif, XDP_PASS);
+	/* Rules leave the stand-in one by one, so that takes longer. */
+	for (unsigned int flow = 0; pause && flow < 64; flow++)
+		ntuple_steer_flow(&netif, flow, 0);
+	env_settle();
+	prog = prog_attach(&netif, pause ? XDP_DROP : XDP_PASS);
 	marks = restart_marks(&netif);
+	before = counters_read(&netif);
+	model_clear(model_of(&netif));
 
 	model_start(model_of(&netif), &(struct model_source){
-		.pace = MODEL_PACE_TIMED, .burst = 1, .interval_us = 500,
+		.pace = MODEL_PACE_TIMED, .burst = pause ? 4 : 1,
+		.interval_us = pause ? 50 : 500, .obeys_pause = pause,
+		.flows = 64, .vary_ip = true,
 	});
 	for (unsigned int round = 0; round < 2 * ROUNDS; round++) {
 		struct xsk *xsk = xsk_open(&netif, (struct xsk_options){
@@ -262,6 +274,7 @@ static void socket_comes_and_goes(long pause)
 	}
 	model_stop(model_of(&netif));
 
+	CHECK_EQ(moved(before, "rx_purged"), 0);
 	WAIT_EQ(LIVE(prog->bss->seen), model_of_counters(&netif).source_frames);
 	check_no_restart(&netif, marks);
 }

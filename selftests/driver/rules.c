@@ -60,7 +60,7 @@ static struct ethtool_rx_flow_spec by_type(__u16 type, long action,
 
 static void add(struct ethtool_rx_flow_spec spec)
 {
-	must_succeed(ntuple_try(&netif, spec), "add rule %u", spec.location);
+	must_succeed(ntuple_try(&netif, spec), "insert rule %u", spec.location);
 }
 
 /* RSS sends all to queue 0. */
@@ -214,6 +214,12 @@ static void refused(long unused)
 		check_refused(spec_of(other, 1), "same fields");
 	}
 	CHECK_EQ(fate_of_type(ETH_P_ARP) & fate_of_flow(0), 1);
+
+	CHECK(!feature_request(&netif, "hw-tc-offload", true));
+	feature_request(&netif, "hw-tc-offload", false);
+	ntuple_delete_all(&netif);
+	feature_override(&netif, "hw-tc-offload", true);
+	check_refused(by_type(ETH_P_ARP, 1, 1), "hw-tc-offload");
 }
 
 static void need_shapes(void)
@@ -373,7 +379,8 @@ static void at_random(long unused)
 		if (rand_r(&seed) % 3) {
 			insert_at_random(at);
 		} else {
-			CHECK_EQ(!ntuple_try_delete(&netif, at), table[at].used);
+			CHECK_EQ(!ntuple_try_delete(&netif, at),
+				 table[at].used);
 			table[at].used = false;
 		}
 

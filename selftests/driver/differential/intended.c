@@ -342,8 +342,9 @@ static const struct {
 	{ BIT(DRIVER_STOCK), "ixgbe *: Only one mask supported per port" },
 	{ BIT(DRIVER_STOCK), "ixgbe *: Unrecognized flow type" },
 	{ BIT(DRIVER_STOCK), "ixgbe *: Location out of range" },
-	/* Stock says this as it restarts for a change that ours makes live. */
+	/* Stock says these as it restarts for changes that ours makes live. */
 	{ BIT(DRIVER_STOCK), "ixgbe *: Multiqueue *abled: *" },
+	{ BIT(DRIVER_STOCK), "ixgbe *: NIC Link is Up *, Flow Control: None" },
 	/* The kernel says this once, so to the driver that comes first. */
 	{ BIT(DRIVER_STOCK), "Illegal XDP return value *" },
 	/* These come at any time, most of them from a slow host. */

@@ -133,9 +133,16 @@ int capture(struct __sk_buff *skb)
 	struct sighting *seen = &observer.seen;
 	__u64 last = skb->len - 1;
 
+	/*
+	 * The stack would count a fence as dropped only after it has been seen
+	 * here. A probe of the cable has a serial number, and must go on.
+	 */
 	if (skb->pkt_type == PACKET_BROADCAST) {
+		__u32 serial = 0;
+
+		bpf_skb_load_bytes(skb, ETH_HLEN, &serial, sizeof(serial));
 		__sync_fetch_and_add(&observer.fences, 1);
-		return TC_ACT_OK;
+		return serial ? TC_ACT_OK : TC_ACT_STOLEN;
 	}
 
 	seen->skbs++;

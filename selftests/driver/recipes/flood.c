@@ -26,6 +26,7 @@ static void set_up(void)
 	port_set_up(&netif, false);
 	port_set_up(&netif, true);
 	feature_override(&netif, "rx-ntuple-filter", false);
+	pause_override(&netif, false);
 	pause_override(&netif, true);
 	rss_steer(&netif, 0);
 	defer(ntuple_delete_all, &netif);
@@ -82,8 +83,6 @@ static struct counters *start_flood(struct restart_marks *marks)
 	struct counters *before;
 
 	set_up();
-	shell_later("ethtool -A $PORT autoneg on 2>/dev/null || "
-		    "ethtool -A $PORT rx on tx on");
 	model_set(model_of(&netif), MODEL_LINK_MBPS, LINK_MBPS);
 	WAIT_FOR(link_mbps(&netif) == LINK_MBPS);
 	env_settle();
@@ -140,7 +139,7 @@ static void check_costs_nothing(void)
 }
 
 /* With @second_shape, a five-tuple filter drops, if the card has them. */
-static void attack(long second_shape)
+static void drop_attack(long second_shape)
 {
 	struct restart_marks marks;
 	struct counters *before = start_flood(&marks);
@@ -193,7 +192,7 @@ static void own_queue(long unused)
 void add_flood_cases(void)
 {
 	ktap_add(keepalives, 0, "flood_keepalives");
-	ktap_add(attack, false, "flood_dropped");
-	ktap_add(attack, true, "flood_dropped_beside_keepalives");
+	ktap_add(drop_attack, false, "flood_dropped");
+	ktap_add(drop_attack, true, "flood_dropped_beside_keepalives");
 	ktap_add(own_queue, 0, "own_queue");
 }

@@ -15,8 +15,7 @@ static const char *built(const char *name)
 	static char path[4096];
 	int len = must(readlink("/proc/self/exe", path, 2048), "find itself");
 
-	path[len] = 0;
-	strcpy(strrchr(path, '/') + 1, name);
+	snprintf(memrchr(path, '/', len) + 1, 2048, "%s", name);
 	return path;
 }
 

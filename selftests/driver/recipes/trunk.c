@@ -10,17 +10,16 @@
 #define TAG_ID		15
 #define TAGGED_TTL	26
 
-#define WRAPPING(bytes)	bytes, sizeof(bytes) - 1
+#define WRAPPING_LEN	10
 
 /* What takes the place of IP's EtherType */
 static const struct wrapping {
 	const char *name, *bytes;
-	unsigned int len;
 } wrappings[] = {
-	{ "PPPoE", WRAPPING("\x88\x64\x11\x00\x00\x07\x00\x30\x00\x21") },
-	{ "802.1ad", WRAPPING("\x88\xa8\x00\x0a\x81\x00\x00\x07\x08\x00") },
-	{ "QinQ", WRAPPING("\x81\x00\x00\x0a\x81\x00\x00\x07\x08\x00") },
-	{ "MPLS", WRAPPING("\x88\x47\x00\x01\x00\x40\x00\x02\x01\x40") },
+	{ "PPPoE", "\x88\x64\x11\x00\x00\x07\x00\x30\x00\x21" },
+	{ "802.1ad", "\x88\xa8\x00\x0a\x81\x00\x00\x07\x08\x00" },
+	{ "QinQ", "\x81\x00\x00\x0a\x81\x00\x00\x07\x08\x00" },
+	{ "MPLS", "\x88\x47\x00\x01\x00\x40\x00\x02\x01\x40" },
 };
 
 static void inject(const struct wrapping *wrapping, unsigned int flow)
@@ -32,7 +31,7 @@ static void inject(const struct wrapping *wrapping, unsigned int flow)
 	frame_build(plain, sizeof(plain), 0, 0, flow);
 	plain[2 * ETH_ALEN - 1] = MARK;
 	end = mempcpy(end, plain + ETH_ALEN, ETH_ALEN);
-	end = mempcpy(end, wrapping->bytes, wrapping->len);
+	end = mempcpy(end, wrapping->bytes, WRAPPING_LEN);
 	end = mempcpy(end, plain + ETH_HLEN, sizeof(plain) - ETH_HLEN);
 	model_inject(model_of(&netif), frame, end - (void *)frame);
 }
@@ -50,7 +49,7 @@ static void set_up(void)
 
 static void apply_spread(void)
 {
-	shell("mountpoint -q /sys/fs/bpf || mount -t bpf bpf /sys/fs/bpf");
+	shell("mountpoint -q /sys/fs/bpf || mount -t bpf none /sys/fs/bpf");
 	shell_later("ip link set $PORT xdpdrv off; rm -r /sys/fs/bpf/spread*");
 	recipe_apply("Spread PPPoE");
 }
@@ -93,13 +92,14 @@ static void check_last_sent(const struct port *port, unsigned int ttl)
 	CHECK_EQ(frame[TAGGED_TTL], ttl);
 }
 
-static void shaper(long unused)
+static void shapes(long unused)
 {
 	__u64 start, sent;
 
 	set_up();
 	apply_spread();
-	shell_later("tc qdisc del dev $PORT clsact; tc qdisc del dev $PORT root");
+	shell_later("tc qdisc del dev $PORT clsact");
+	shell_later("tc qdisc del dev $PORT root");
 	recipe_apply("A shaper");
 
 	start = now_ms();
@@ -115,7 +115,7 @@ static void shaper(long unused)
 	check_last_sent(&netif, 64);
 }
 
-static void router(long unused)
+static void routes(long unused)
 {
 	struct counters *before;
 
@@ -136,14 +136,14 @@ static void router(long unused)
 	});
 	WAIT_EQ(model_of_counters(&netif).sink_good +
 		model_of_counters(&peer).sink_good, FRAMES);
-	check_last_sent(model_of_counters(&peer).sink_good ? &peer : &netif,
-			63);
+	check_last_sent(&netif, 63);
+	check_last_sent(&peer, 63);
 	WAIT_EQ(sum_moved(before, "rx_@(xdp_tx|redirect_bulk)"), FRAMES);
 }
 
 void add_trunk_cases(void)
 {
 	ktap_add(spread, 0, "spread");
-	ktap_add(shaper, 0, "shaper");
-	ktap_add(router, 0, "router");
+	ktap_add(shapes, 0, "shaper");
+	ktap_add(routes, 0, "router");
 }

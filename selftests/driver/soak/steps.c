@@ -176,7 +176,7 @@ static void step_tunable(struct side *side)
 		    rx ? ETHTOOL_RX_COPYBREAK : ETHTOOL_TX_COPYBREAK, value);
 }
 
-static void toggle(struct side *side, const char *feature)
+static void flip_feature(struct side *side, const char *feature)
 {
 	announce(side, "toggle %s", feature);
 	feature_request(side->port, feature, !feature_get(side->port, feature));
@@ -190,7 +190,7 @@ static void step_feature(struct side *side)
 		"tx-checksum-ip-generic",
 	};
 
-	toggle(side, features[draw(ARRAY_SIZE(features))]);
+	flip_feature(side, features[draw(ARRAY_SIZE(features))]);
 }
 
 /* Without a table for Flow Director, ntuple takes a restart. */
@@ -201,7 +201,7 @@ static void step_live_feature(struct side *side)
 	};
 	bool table = model_register(side->model, FDIRCTRL) & FDIRCTRL_SIZE;
 
-	toggle(side, features[draw(2 + table)]);
+	flip_feature(side, features[draw(2 + table)]);
 }
 
 static void step_pause(struct side *side)
