@@ -106,7 +106,7 @@ void bulk_dev_set_flags(struct bulk_dev *bdev, u32 flags)
 }
 
 /**
- * bulk_dev_mode_name - name the DMA mode for the log
+ * bulk_dev_mode_name - name the DMA mode for the user
  * @bdev: the device
  *
  * Return: one word.

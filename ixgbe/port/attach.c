@@ -28,6 +28,7 @@ static void ixb_publish_prog(struct ixb_port *port, struct bpf_prog *prog,
 		if (port->xsk[i])
 			rings |= BIT(i);
 	ixb_switch_sockets(port, rings);
+	ixb_fit_xdp_rings(port);
 }
 
 static int ixb_set_prog(struct ixb_port *port, struct bpf_prog *prog,

@@ -18,6 +18,7 @@
  * @rx_rings: a bit for each Rx ring that needs new memory
  * @rx_all: the card stores bad frames, of any length
  * @restart_tx: the stack's Tx rings have to be configured again
+ * @fit_xdp: the XDP rings may need another length, whatever @tx_count is
  */
 struct ixb_change {
 	u32 rx_count;
@@ -27,11 +28,25 @@ struct ixb_change {
 	unsigned long rx_rings;
 	bool rx_all;
 	bool restart_tx;
+	bool fit_xdp;
 };
 
 static unsigned long ixb_first_rings(u32 n)
 {
 	return n ? GENMASK(n - 1, 0) : 0;
+}
+
+/* Returns a bit for each XDP ring whose length does not suit the port. */
+static unsigned long ixb_misfit_xdp_rings(const struct ixgbe_adapter *adapter)
+{
+	unsigned long rings = 0;
+	u32 i;
+
+	for (i = 0; i < adapter->num_xdp_queues; i++)
+		if (adapter->xdp_ring[i]->count != ixb_xdp_ring_count(adapter))
+			rings |= BIT(i);
+
+	return rings;
 }
 
 static struct ixb_change ixb_no_change(const struct ixgbe_adapter *adapter)
@@ -113,10 +128,12 @@ static int ixb_change(struct ixb_port *port, const struct ixb_change *to)
 	if (to->tx_count != from.tx_count)
 		err = ixb_spares_make(&tx, adapter->tx_ring,
 				      ixb_first_rings(adapter->num_tx_queues),
-				      to->tx_count, ixgbe_setup_tx_resources) ?:
-		      ixb_spares_make(&xdp, adapter->xdp_ring,
-				      ixb_first_rings(adapter->num_xdp_queues),
 				      to->tx_count, ixgbe_setup_tx_resources);
+	if (!err && (to->tx_count != from.tx_count || to->fit_xdp))
+		err = ixb_spares_make(&xdp, adapter->xdp_ring,
+				      ixb_misfit_xdp_rings(adapter),
+				      ixb_xdp_ring_count(adapter),
+				      ixgbe_setup_tx_resources);
 	if (!err && to->rx_rings)
 		err = ixb_spares_make(&rx, adapter->rx_ring, to->rx_rings,
 				      to->rx_count, ixb_rx_alloc) ?:
@@ -177,6 +194,21 @@ void ixb_set_wthresh(struct ixgbe_adapter *adapter)
 
 	to.restart_tx = true;
 	ixb_change(adapter->bulk, &to);
+}
+
+/* Call when a program has come or gone. The rings that the port has will do if
+ * there is no memory for others.
+ */
+void ixb_fit_xdp_rings(struct ixb_port *port)
+{
+	struct ixgbe_adapter *adapter = port->adapter;
+	struct ixb_change to = ixb_no_change(adapter);
+
+	to.fit_xdp = ixb_is_live(adapter) && ixb_misfit_xdp_rings(adapter);
+	if (to.fit_xdp && ixb_change(port, &to))
+		netdev_warn(adapter->netdev,
+			    "no memory for XDP Tx rings of %u descriptors\n",
+			    ixb_xdp_ring_count(adapter));
 }
 
 /* The stock driver has checked the request, and put it into the limits. */

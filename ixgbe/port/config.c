@@ -4,6 +4,8 @@
 
 #include "port/control.h"
 
+#define IXB_IDLE_XDP_DESCS	4096
+
 /* Each reason names the cause, and then the cure. */
 static const char ixb_why_dcb[] = {
 	"XDP and DCB exclude each other: remove the traffic classes, or the program"
@@ -93,6 +95,28 @@ const char *ixb_conflict(const struct ixb_port *port,
 		why = ixb_xsk_conflict(port, cfg, port->xsk[i]);
 
 	return why;
+}
+
+/* Without a program the stock driver has no XDP rings, so ours stay modest. */
+u32 ixb_xdp_ring_count(const struct ixgbe_adapter *adapter)
+{
+	if (adapter->xdp_prog)
+		return adapter->tx_ring_count;
+
+	return min_t(u32, adapter->tx_ring_count, IXB_IDLE_XDP_DESCS);
+}
+
+/* For a port that has no XDP rings. */
+const char *ixb_why_no_target(const struct ixb_port *port)
+{
+	if (port->adapter->flags & IXB_NO_XDP_MODES)
+		return "SR-IOV, DCB and macvlan offload exclude XDP";
+	if (!port->covered)
+		return "attach a program";
+	if (!ixb_enabled(port->adapter))
+		return "attach a program, or turn page-pool on";
+
+	return "attach a program, or turn xdp-rings on";
 }
 
 /* Call when the rings have been made anew, or the Rx layout has changed. */

@@ -6,6 +6,7 @@
 #include "queue/queue.h"
 
 /* change.c */
+void ixb_fit_xdp_rings(struct ixb_port *port);
 int ixb_renew_buffers(struct ixb_port *port);
 void ixb_switch_sockets(struct ixb_port *port, unsigned long rings);
 
@@ -19,6 +20,8 @@ void ixb_channels_forget(struct ixb_port *port);
 /* config.c */
 const char *ixb_conflict(const struct ixb_port *port,
 			 const struct ixb_config *cfg);
+u32 ixb_xdp_ring_count(const struct ixgbe_adapter *adapter);
+const char *ixb_why_no_target(const struct ixb_port *port);
 void ixb_update_xdp_features(struct ixb_port *port);
 
 /* ethtool.c */
@@ -49,5 +52,8 @@ void ixb_xsk_forget_rings(struct ixb_port *port);
 /* stats.c */
 u64 ixb_rx_total(const struct ixb_port *port, u32 stat);
 u64 ixb_xdp_total(const struct ixb_port *port, u32 stat);
+
+/* sysfs.c */
+extern const struct attribute_group ixb_sysfs_group;
 
 #endif

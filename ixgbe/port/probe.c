@@ -55,6 +55,7 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 	spin_lock_init(&port->stats.lock);
 	spin_lock_init(&port->ivar_lock);
 	xa_init(&port->rules.all);
+	adapter->netdev->sysfs_groups[0] = &ixb_sysfs_group;
 
 	dev_info_once(dev, "bulk: stock source: %s\n", STOCK_ORIGIN);
 	if (STOCK_IS_OLDER)
@@ -78,16 +79,6 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 	}
 
 	return ixb_irq_init(port) ?: ixb_ethtool_init(port);
-}
-
-static const char *ixb_why_no_target(const struct ixb_port *port)
-{
-	if (port->adapter->flags & IXB_NO_XDP_MODES)
-		return "SR-IOV, DCB and macvlan offload exclude XDP";
-	if (!ixb_enabled(port->adapter))
-		return "attach a program, or turn page-pool on";
-
-	return "attach a program, or turn xdp-rings on";
 }
 
 /* Returns how many XDP rings to make, given the stock driver's one for each
@@ -159,18 +150,21 @@ void ixb_rings_going(struct ixgbe_adapter *adapter)
  */
 int ixb_open_prepare(struct ixgbe_adapter *adapter)
 {
+	int i;
+
 	if (adapter->num_q_vectors > 1 &&
 	    !(adapter->flags & IXGBE_FLAG_MSIX_ENABLED))
 		ixgbe_clear_interrupt_scheme(adapter);
 
-	if (adapter->num_q_vectors)
-		return 0;
+	if (!adapter->num_q_vectors && ixgbe_init_interrupt_scheme(adapter)) {
+		ixb_open_failed(adapter);
+		return -ENOMEM;
+	}
 
-	if (!ixgbe_init_interrupt_scheme(adapter))
-		return 0;
+	for (i = 0; i < adapter->num_xdp_queues; i++)
+		adapter->xdp_ring[i]->count = ixb_xdp_ring_count(adapter);
 
-	ixb_open_failed(adapter);
-	return -ENOMEM;
+	return 0;
 }
 
 /* When the open was the second half of a restart, the stack still takes the

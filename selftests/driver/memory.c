@@ -595,6 +595,51 @@ static void port_memory(long ring)
 	CHECK_LE(ours.used_kb, limit.used_kb);
 }
 
+/* From no driver to an idle port with the longest Tx rings */
+static long long_tx_rings_kb(enum driver driver, long limit)
+{
+	long base;
+
+	use_driver(driver);
+	ENV();
+	driver_unbind(&netif);
+	base = settled_kb();
+	ENV();
+	rings_set(&netif, DEFAULT_RING, rings_get(&netif).tx_max_pending);
+	return growth_kb(base, limit);
+}
+
+/* Only a program calls for XDP rings of that length, and it gets them. */
+static void long_tx_rings(long unused)
+{
+	long stock, ours, limit, base;
+	struct counters *before;
+	unsigned int frames;
+	struct prog *prog;
+
+	needs_meminfo();
+	stock = long_tx_rings_kb(DRIVER_STOCK, LONG_MAX);
+	limit = stock * PORT_PERCENT / 100;
+	ours = long_tx_rings_kb(DRIVER_BULK, limit);
+	note("idle %ld kB; stock %ld kB", ours, stock);
+	CHECK_LE(ours, limit);
+
+	prog = prog_load(PROG_PLAIN, XDP_TX);
+	base = settled_kb();
+	xdp_attach(&netif, prog->fd);
+	frames = rings_get(&netif).tx_pending * 3 / 4;
+	before = counters_read(&netif);
+	model_set(model_of(&netif), MODEL_WIRE, MODEL_WIRE_SINK);
+	model_set(model_of(&netif), MODEL_PAUSED, true);
+	flood(frames, FRAME_MIN);
+	CHECK_EQ(moved(before, "rx_xdp_tx"), frames);
+	model_set(model_of(&netif), MODEL_PAUSED, false);
+	wait_xdp_tx_idle(before);
+
+	xdp_detach(&netif);
+	CHECK_LE(growth_kb(base, KEPT_KB), KEPT_KB);
+}
+
 /* $NETIF has one queue, whose program sends all frames to $PEER. */
 static struct prog *open_router(unsigned int ring, const char *flags_on)
 {
@@ -826,6 +871,7 @@ int main(int argc, char **argv)
 	for (unsigned int i = 0; i < ARRAY_SIZE(port_rings); i++)
 		ktap_add(port_memory, port_rings[i], "port_memory_%u",
 			 port_rings[i]);
+	ktap_add(long_tx_rings, 0, "long_tx_rings");
 	ktap_add(paused_egress, 1, "paused_egress_5_frames");
 	ktap_add(paused_egress, 80, "paused_egress_400_frames");
 	ktap_add(paused_egress_across_changes, 0, "paused_egress_changes");
