@@ -40,6 +40,13 @@ $(foreach kind,stock driver common,$(foreach o,$($(kind)-objects), \
 # A kernel with CONFIG_GCOV_KERNEL measures the coverage of our files alone.
 $(foreach o,$(driver-objects) $(common-objects),$(eval GCOV_PROFILE_$(o) := y))
 
-ifneq ($(DEBUG_INFO),1)
+# BTF is made from DWARF.
+ifneq ($(IXGBE_DWARF),1)
 ccflags-y += -g0
 endif
+
+# For the steps that scripts/build-module.sh takes after kbuild.
+always-y += tools.sh
+$(obj)/tools.sh: FORCE
+	@printf "%s='%s'\n" STRIP '$(STRIP)' LLVM_OBJCOPY '$(OBJCOPY)' \
+		PAHOLE_FLAGS '$(PAHOLE_FLAGS)' >$@

@@ -9,7 +9,8 @@ KVER ?=
 KDIR ?=
 STOCK ?=
 DEBUG_INFO ?=
-export KVER KDIR STOCK DEBUG_INFO
+VMLINUX ?=
+export KVER KDIR STOCK DEBUG_INFO VMLINUX
 
 # quote: $(1) as one shell word.
 quote = '$(subst ','\'',$(1))'
@@ -57,7 +58,8 @@ help: ## list the targets
 	@echo '  KVER=<release>  an installed kernel; default: the running one'
 	@echo '  KDIR=<dir>      a headers directory, in place of KVER'
 	@echo '  STOCK=<path>    kernel tree or tarball with the stock ixgbe source'
-	@echo '  DEBUG_INFO=1    keep DWARF and BTF in the module'
+	@echo '  DEBUG_INFO=1    keep DWARF in the module'
+	@echo '  VMLINUX=<file>  the kernel, for BTF, if it is not installed'
 	@echo 'Variables of the VM targets: see Documentation/dev/testing.md'
 
 include $(sort $(wildcard scripts/mk/*.mk))

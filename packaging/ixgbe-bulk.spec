@@ -18,8 +18,9 @@ Source0:        ixgbe-bulk-%{version}.tar.gz
 BuildArch:      noarch
 Requires:       dkms >= 3.0.10
 Requires:       %{python} >= 3.11
-Requires:       cpio diffutils ethtool iproute iproute-tc kmod libbpf util-linux xz
-Recommends:     coccinelle dnf-plugins-core
+Requires:       cpio diffutils ethtool iproute iproute-tc kmod libbpf pciutils
+Requires:       util-linux xz
+Recommends:     coccinelle dnf-plugins-core dwarves %{python}-prometheus_client
 
 %description
 A drop-in replacement for the kernel's driver for Intel 10 Gigabit Ethernet
@@ -49,7 +50,7 @@ dkms remove -m ixgbe-bulk -v %{version} --all || :
 %license LICENSE
 %doc README.md Documentation
 %{dkms_source}
-%{_sbindir}/ixgbe-bulk*
+%{_sbindir}/ixgbe-bulk
 /usr/lib/kernel/install.d/41-ixgbe-bulk.install
 /usr/share/bash-completion/completions/ixgbe-bulk
 /usr/share/ixgbe-bulk

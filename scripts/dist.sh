@@ -17,7 +17,7 @@ tree=$work/$name
 contents=(
 	Kbuild LICENSE Makefile README.md VERSION dkms.conf
 	Documentation cli common debian include ixgbe packaging patches
-	scripts/{apply-seams,build-module,fetch-source,kernel,layout,lib}.sh
+	scripts/{apply-seams,btf,build-module,fetch-source,kernel,layout,lib}.sh
 	scripts/{install,install-cli,install-dkms,probe-headers}.sh
 	scripts/{stock-source,unpack}.sh scripts/host scripts/mk/install.mk
 )

@@ -21,18 +21,17 @@ command=$root/sbin/ixgbe-bulk
 manual=$root/share/man/man8/ixgbe-bulk.8
 completion=$root/share/bash-completion/completions/ixgbe-bulk
 
+# An earlier release may have left its second name.
 rm -rf "$home" "$command"{,-switch} "${manual%.8}"{,-switch}.8 "$completion"
 if [ "$1" = uninstall ]; then
 	say REMOVE "$command"
 	exit
 fi
 
-install -D -m 644 -t "$home/ixgbe_bulk" "$top"/cli/ixgbe_bulk/*.py
+install -D -m 644 -t "$home/ixgbe_bulk" "$top"/cli/ixgbe_bulk/*.{py,o}
 install -m 755 "$top/cli/ixgbe-bulk" "$home"
 install -D -m 644 "$top/cli/ixgbe-bulk.8" "$manual"
 install -D -m 644 "$top/cli/completion.sh" "$completion"
 install -d "${command%/*}"
 ln -s ../share/ixgbe-bulk/ixgbe-bulk "$command"
-ln -s ixgbe-bulk "$command-switch"
-ln -s ixgbe-bulk.8 "${manual%.8}-switch.8"
 say INSTALL "$command"

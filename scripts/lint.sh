@@ -54,7 +54,7 @@ lint_checkpatch()
 	for file; do
 		case $file in
 		selftests/nic/qemu/* | selftests/bench/plugin/*) qemu+=("$file") ;;
-		selftests/* | Documentation/*) tests+=("$file") ;;
+		selftests/* | cli/* | Documentation/*) tests+=("$file") ;;
 		*) kernel+=("$file") ;;
 		esac
 	done
@@ -74,6 +74,14 @@ lint_kerneldoc()
 {
 	in_tools_root perl "$source/scripts/kernel-doc" \
 		-none -Wall -Werror "$@"
+}
+
+lint_compiled()
+{
+	scripts/cli-bpf.sh build/lint/programs.bpf.o || return
+	cmp -s build/lint/programs.bpf.o "$1" && return
+	echo "$1 is not what its source compiles to: run \"make cli-bpf\""
+	return 1
 }
 
 lint_shellcheck()
@@ -112,17 +120,18 @@ done
 listing=$(git ls-files --cached --others --exclude-standard -- "$@")
 [ -n "$listing" ] || die "FILES names no file of this project: $*"
 
-licensed=() c=() module=() shell=() python=() typed=()
+licensed=() c=() module=() shell=() python=() typed=() compiled=()
 while read -r file; do
 	[ -s "$file" ] || continue
 	case $file in
-	LICENSE | VERSION | debian/* | *.md | *.json | *.svg | */settings) ;;
+	LICENSE | VERSION | debian/* | *.md | *.json | *.o | *.svg | */settings) ;;
 	*) licensed+=("$file") ;;
 	esac
 	case $file in
 	include/probes/*) c+=("$file") ;;
 	ixgbe/*.[ch] | common/*.[ch] | include/*.h)
 		c+=("$file") module+=("$file") ;;
+	cli/*.bpf.o) compiled+=("$file") ;;
 	*.[ch]) c+=("$file") ;;
 	*/test_*.py | */conftest.py) python+=("$file") ;;
 	*.py) python+=("$file") typed+=("$file") ;;
@@ -143,6 +152,7 @@ check spdx "${licensed[@]}"
 check checkpatch "${c[@]}"
 check kerneldoc "${module[@]}"
 check kbuild "${module[@]}"
+check compiled "${compiled[@]}"
 check shellcheck "${shell[@]}"
 check ruff "${python[@]}"
 check mypy "${typed[@]}"

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Settings that cost speed or frames, each with its cure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from pathlib import Path
 
 from . import system
 from .port import Port, mechanisms
@@ -13,8 +14,14 @@ Advice = Iterator[tuple[str, str]]
 LANE = {"2.5": 2000, "5.0": 4000, "8.0": 7877}
 
 
-def _settings(state: State) -> Advice:
-    name = state.name
+def _has_vlans(device: Path) -> bool:
+    return "DEVTYPE=vlan" in system.read(device / "uevent") or any(
+        map(_has_vlans, device.glob("upper_*"))
+    )
+
+
+def _settings(port: Port, state: State) -> Advice:
+    name = port.word
     if state.features["loopback"]:
         yield "loopback", f"the port is off the wire: ethtool -K {name} loopback off"
     if state.program and state.features["rxvlan"]:
@@ -22,6 +29,14 @@ def _settings(state: State) -> Advice:
             "rxvlan",
             "VLAN tags are stripped before the program runs, and are lost with "
             f"XDP_TX or a redirect: ethtool -K {name} rxvlan off",
+        )
+    wants_tags = state.program and not state.features["rxvlan"]
+    filters = state.features["rx-vlan-filter"] and not state.promiscuous
+    if wants_tags and filters and not _has_vlans(port.path):
+        yield (
+            "vlan-filter",
+            "if this is a trunk, the card drops its tagged frames before the "
+            f"program runs: ethtool -K {name} rx-vlan-filter off",
         )
     if state.program == "generic":
         yield "generic-xdp", "the program runs on skbs: attach it with xdpdrv"
@@ -50,7 +65,7 @@ def _interrupts(port: Port) -> Advice:
     }
     near = port.read("device/local_cpulist")
     # Vectors beyond the Rx queues have only an XDP Tx ring, of their own CPU.
-    receiving = list(cpus)[: len(list(port.path.glob("queues/rx-*")))]
+    receiving = list(cpus)[: port.queues]
     remote = [irq for irq in receiving if cpus[irq] - system.cpu_set(near)]
     if remote and near:
         yield (
@@ -80,29 +95,6 @@ def _slot(port: Port) -> Advice:
         )
 
 
-def _history(state: State, counters: Mapping[str, int]) -> Advice:
-    if paused := counters["rx_flow_control_xoff"]:
-        yield (
-            "paused",
-            f"the link partner has sent {paused} pause frames, which stop all "
-            f"sending: relieve it, or ethtool -A {state.name} autoneg off rx off",
-        )
-    hangs, resets = counters.get("tx_xdp_hangs", 0), counters["tx_timeout_count"]
-    if hangs or resets:
-        yield (
-            "hang",
-            f"XDP Tx rings have hung {hangs} times, and stuck frames have led to "
-            f"{resets} resets: see dmesg",
-        )
-    if counters.get("rx_no_huge", 0) > counters.get("rx_huge", 0):
-        yield (
-            "no-huge",
-            "most frames came in 4 KB mappings: give the Rx ring 512 descriptors or "
-            "more (ethtool -G), or free some memory and take the port down and up",
-        )
-
-
-def on(port: Port, state: State, counters: Mapping[str, int]) -> dict[str, str]:
+def on(port: Port, state: State) -> dict[str, str]:
     """All that applies to a port."""
-    found = (_settings(state), _interrupts(port), _slot(port))
-    return dict(item for part in (*found, _history(state, counters)) for item in part)
+    return dict((*_settings(port, state), *_interrupts(port), *_slot(port)))

@@ -1,217 +1,174 @@
 # SPDX-License-Identifier: GPL-2.0
-"""ixgbe-bulk bench: rates and cycles of the stock data path and of ours."""
+"""ixgbe-bulk bench: rates, cycles and latency of the stock data path and of ours."""
 
 import argparse
-import os
-import re
+import json
 import shutil
 import sys
-import time
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
-from . import frames, host, port, programs, system, traffic
-from .borrow import Borrowed, borrow
+from . import figures, host, port, system, table
+from .arguments import whole, words
+from .borrow import borrow
+from .figures import CRC, Result
+from .objects import Object
 from .port import Port
+from .programs import Programs
+from .stage import Load, Stage
 
-SUMMARY = "measure stock's data path and ours, on one idle port or a cabled pair"
-# Its XDP Tx ring belongs to a port's first vector.
-SENDER_CPU = 0
-# 10GBASE-T takes several seconds to train.
-LINK_SECONDS = 30
-WARM_UP_FRAMES = 10_000
-EVENTS = ("cycles", "instructions")
-ABOUT_RATES = (
-    "page-pool off is the stock data path. Where two rates are equal, the sender\n"
-    "or the wire is the limit: compare the cycles, which are per frame."
-)
-ABOUT_LOOPBACK = (
-    "In loopback, XDP_DROP gets only what the same data path can send, so its\n"
-    "rate may be the sender's."
-)
+SUMMARY = "measure stock's data path and ours, on one idle port or a pair"
+CASES = ("drop", "tx", "redirect")
+# With the CRC. The simple IMIX is 7 short frames, 4 of middle size and 1 long one.
+SIZES = range(64, 1519)
+IMIX = (64, 594, 64, 64, 594, 64, 1518, 64, 594, 64, 64, 594)
+# Both paths are timed under this share of what the stock path can take.
+LATENCY_LOAD = 0.8
+FULL_MBPS = 10_000
 
 
-@dataclass(frozen=True)
-class Row:
-    """A load, and the counter of the frames that were dealt with."""
-
-    title: str
-    action: programs.Action
-    counter: str
-    sends: bool = True
-    retain: bool = True
+def _cases(text: str) -> list[str]:
+    names = [word.removeprefix("xdp_") for word in words(text)]
+    if not set(names) <= set(CASES):
+        raise argparse.ArgumentTypeError(f"needs {', '.join(CASES)}, not '{text}'")
+    return names
 
 
-DROP = programs.verdict(programs.XDP_DROP)
-ROWS = (
-    Row("XDP_DROP", DROP, "rx_packets", sends=False),
-    Row("XDP_TX", programs.verdict(programs.XDP_TX), "tx_pkts_nic"),
-    # Without dma-retain a port maps its own frames as it would another port's.
-    Row("Redirect", programs.redirect_devmap, "tx_pkts_nic", retain=False),
-)
-
-
-def _seconds(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 3600:
-        raise argparse.ArgumentTypeError(f"needs 1 to 3600 seconds, not '{text}'")
-    return int(text)
+def _sizes(text: str) -> list[str]:
+    sizes = [str(int(word)) if word.isdecimal() else word for word in words(text)]
+    if not set(sizes) <= {"imix", *map(str, SIZES)}:
+        raise argparse.ArgumentTypeError(f"needs 64 to 1518 or imix, not '{text}'")
+    return sizes
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     """Declare them."""
     add = parser.add_argument
     add("port", metavar="PORT", help="the port to measure")
-    add("peer", metavar="PEER", nargs="?", help="a port cabled to it, which sends")
+    add("peer", metavar="PEER", nargs="?", help="a port that is cabled to it")
+    add("--case", type=_cases, action="extend", help="drop, tx, redirect; default: all")
+    add("--object", metavar="FILE", type=Path, help="measure your own program")
+    add("--section", metavar="NAME", help="its section or function, if it has several")
+    add("--size", type=_sizes, action="extend", help="such as 64,imix; default: 64")
+    add("--cores", type=str.lower, choices=("1", "one", "all"), help="default: one")
+    add("--no-loss", action="store_true", help="find the highest rate with no loss")
+    add("--latency", action="store_true", help="time frames under load")
     add(
         "--duration",
         metavar="SECONDS",
-        type=_seconds,
+        type=whole("seconds", 3600),
         default=10,
-        help="for each of the six rows (default: 10)",
+        help="of each trial (default: 10)",
     )
-
-
-def _pick_cpu(target: Port) -> int:
-    """One that shares no core with the sender, near the card if there is one."""
-    topology = f"/sys/devices/system/cpu/cpu{SENDER_CPU}/topology"
-    usable = os.sched_getaffinity(0)
-    others = usable - system.cpu_set(system.read(f"{topology}/thread_siblings_list"))
-    if SENDER_CPU not in usable or not others:
-        raise system.Error(f"this needs CPU {SENDER_CPU} to send, and another core")
-    return min(others & system.cpu_set(target.read("device/local_cpulist")) or others)
-
-
-def events_in(report: str) -> dict[str, int]:
-    """What "perf stat -x," has counted. A hybrid CPU has cpu_core/cycles/."""
-    pattern = rf"^(\d+),,(?:\w+/)?({'|'.join(EVENTS)})"
-    return {name: int(n) for n, name in re.findall(pattern, report, re.MULTILINE)}
-
-
-def _count_events(cpu: int, seconds: int) -> dict[str, int]:
-    """Takes that long, also without perf."""
-    if not shutil.which("perf"):
-        time.sleep(seconds)
-        return {}
-    stat = ["perf", "stat", "-x,", "--log-fd=1", f"-C{cpu}", f"-e{','.join(EVENTS)}"]
-    return events_in(system.run(*stat, "sleep", str(seconds)))
-
-
-@dataclass
-class Bench:
-    """In loopback, the sender is the measured port itself."""
-
-    measured: Borrowed
-    sender: Borrowed
-    cpu: int
-    seconds: int
-
-    @property
-    def looped(self) -> bool:
-        """Whether there is no cable."""
-        return self.sender is self.measured
-
-    def _sample(self, counter: str) -> tuple[int, float]:
-        return self.measured.port.counters()[counter], time.monotonic()
-
-    def _prepare(self, row: Row, ours: bool) -> None:
-        flags = {"page-pool": ours, "dma-retain": row.retain}
-        self.measured.configure(flags, loopback=self.looped)
-        self.measured.attach(programs.receiver(DROP(0)))
-        ports = (self.measured.port, self.sender.port)
-        if not system.wait_for(
-            lambda: all(p.read("operstate") == "up" for p in ports), LINK_SECONDS
-        ):
-            raise system.Error(f"{ports[0].name} has no link{self._cable_hint()}")
-        self.sender.pin(SENDER_CPU, SENDER_CPU)
-        self.measured.pin(SENDER_CPU if self.looped else self.cpu, self.cpu)
-
-    def _cable_hint(self) -> str:
-        return "" if self.looped else f": is it cabled to {self.sender.port.name}?"
-
-    def _start_load(self, row: Row, stack: ExitStack) -> None:
-        socket = stack.enter_context(frames.Socket(self.measured.port))
-        flow = 0
-        if self.looped:
-            flow = traffic.flow_past_first_queue(self.measured, socket)
-        program = programs.receiver(row.action(self.measured.index), endless=True)
-        self.measured.attach(program)
-        # Circling frames must be gone before the next row looks for its flow.
-        stack.callback(self.measured.attach, programs.receiver(DROP(0), endless=True))
-        if self.looped and row.sends:
-            traffic.circle(socket, flow)
-        else:
-            stack.enter_context(traffic.flood(self.sender, SENDER_CPU, flow))
-
-    def measure(self, row: Row, ours: bool) -> str:
-        """A line of the table."""
-        self._prepare(row, ours)
-        with ExitStack() as stack:
-            warm = self._sample(row.counter)[0] + WARM_UP_FRAMES
-            self._start_load(row, stack)
-            if not system.wait_for(
-                lambda: self._sample(row.counter)[0] > warm, LINK_SECONDS
-            ):
-                name = self.measured.port.name
-                raise system.Error(f"no frames pass {name}{self._cable_hint()}")
-            first, began = self._sample(row.counter)
-            events = _count_events(self.cpu, self.seconds)
-            last, ended = self._sample(row.counter)
-        rate = (last - first) / (ended - began)
-        if not rate:
-            raise system.Error(f"frames stopped passing {self.measured.port.name}")
-        counted = rate * self.seconds
-        costs = [f"{events[e] / counted:.0f}" if e in events else "n/a" for e in EVENTS]
-        cells = [row.title, "on" if ours else "off", f"{rate / 1e6:.3f}", *costs]
-        return f"| {' | '.join(cells)} |"
-
-    def describe(self) -> list[str]:
-        """List items on what is measured."""
-        target, flags = self.measured.port, self.measured.found.flags
-        source = "loopback" if self.looped else "another port, by cable"
-        off = [name for name in port.mechanisms(flags) if not flags[name]]
-        return [
-            *host.describe(),
-            f"- Card: {host.card(target)}",
-            f"- Driver: {target.ethtool('-i')['version']}",
-            f"- Flags that were off: {' '.join(off) or 'none'}",
-            f"- DMA mode: {target.dma_mode(system.kernel_log())}, "
-            f"IOMMU domain {target.read('device/iommu_group/type') or 'none'}",
-            f"- Measured on CPU {self.cpu}; frames from {source}",
-        ]
+    add("--json", action="store_true", help="print JSON")
 
 
 def _note(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    system.say(text, sys.stderr)
+
+
+def _ports(args: argparse.Namespace) -> list[Port]:
+    if args.section and not args.object:
+        raise system.Error("--section needs --object")
+    if args.peer is None and (args.no_loss or args.latency):
+        raise system.Error("--no-loss and --latency need a PEER")
+    ports = [port.named(name) for name in (args.port, args.peer) if name is not None]
+    if len(set(ports)) < len(ports):
+        raise system.Error("PEER must be another port; leave it out for loopback")
+    if len(ports) == 1 and ports[0].queues < 2:
+        hint = f"see ethtool -l {ports[0].word}"
+        raise system.Error(f"loopback needs two queues: {hint}")
+    return ports
+
+
+def _loads(args: argparse.Namespace, own: Programs) -> Iterator[Load]:
+    for name in dict.fromkeys(args.case or (() if args.object else CASES)):
+        yield Load(name, own, own.program(name), name != "drop", name == "redirect")
+    if args.object:
+        theirs = Object(args.object)
+        name = theirs.choose(args.section)
+        theirs.load()
+        yield Load(f"{name}()", theirs, theirs.program(name), None, theirs.has_devmap())
+
+
+def _setup(ports: Sequence[Port]) -> dict[str, Any]:
+    first, flags = ports[0], ports[0].flags()
+    cards = {each.pci.rpartition(".")[0] for each in ports}
+    pair = "two of one card" if len(cards) == 1 else "two, of two cards"
+    return {
+        "card": host.model(first),
+        "slot": host.card(first),
+        "driver": first.ethtool("-i")["version"],
+        "flags_off": [name for name in port.own_flags(flags) if not flags[name]],
+        "dma_mode": first.dma_mode(),
+        "iommu_domain": first.read("device/iommu_group/type") or "none",
+        "ports": pair if len(ports) > 1 else "one, in loopback",
+    }
+
+
+def _measure(
+    args: argparse.Namespace, stage: Stage, load: Load, size: str, stock: Result | None
+) -> Result:
+    """On the stock path, or on ours once there is a result for that."""
+    lengths = [each - CRC for each in (IMIX if size == "imix" else [int(size)])]
+    seconds, measured = args.duration, stage.port.port
+    trial = stage.trial(lengths, seconds)
+    if trial.handled <= 0:
+        raise system.Error(f"no frames pass {measured.name} with {load.name}")
+    speed = measured.read("speed")
+    wire = figures.wire_rate(int(speed) if speed.isdecimal() else FULL_MBPS, lengths)
+    costs = {name: n / (trial.rate * seconds) for name, n in trial.events.items()}
+    result = Result(
+        case=load.name,
+        size=size,
+        driver="bulk" if stock else "stock",
+        cpus=stage.layout.measured,
+        pps=trial.rate,
+        limit=figures.limit(trial, wire),
+        cycles=costs.get("cycles"),
+        instructions=costs.get("instructions"),
+    )
+    if load.sends is None and stock:
+        verdicts = trial.verdicts
+        result.verdicts = {k: n / trial.handled for k, n in verdicts.items() if n}
+    if args.no_loss:
+        result.no_loss_pps = figures.no_loss_rate(
+            lambda rate: stage.trial(lengths, seconds, rate), trial.rate
+        )
+    if args.latency and load.sends is not False:
+        rate = LATENCY_LOAD * (stock or result).pps
+        result.latency = figures.latency(stage.trial(lengths, seconds, rate, True))
+    return result
 
 
 def run(args: argparse.Namespace) -> int:
-    """Prints Markdown, and its progress on standard error."""
-    if args.peer == args.port:
-        raise system.Error("PEER must be another port; leave it out for loopback")
-    ports = [port.named(name) for name in (args.port, args.peer) if name is not None]
-    if len(ports) == 1 and len(list(ports[0].path.glob("queues/rx-*"))) < 2:
-        raise system.Error(f"loopback needs two queues: see 'ethtool -l {args.port}'")
-    cpu = _pick_cpu(ports[0])
-    names = " and ".join(p.name for p in ports)
-    lines = {}
+    """Prints Markdown or JSON, and its progress on standard error."""
+    ports = _ports(args)
+    system.need_root("take over a port")
+    own = Programs()
+    loads = list(_loads(args, own))
+    sizes = list(dict.fromkeys(args.size or ["64"]))
+    setup = _setup(ports)
+    results: dict[tuple[str, str], list[Result]] = {}
     with borrow(*ports) as borrowed:
-        _note(f"Taking over {names} for six rows of {args.duration} s, then restoring.")
+        _note(f"Taking over {' and '.join(each.name for each in ports)} meanwhile.")
         if not shutil.which("perf"):
             _note("Cycles need perf, which is missing (Debian package: linux-perf).")
-        # The measured CPU is to do nothing else.
-        os.sched_setaffinity(0, os.sched_getaffinity(0) - {cpu})
-        bench = Bench(borrowed[0], borrowed[-1], cpu, args.duration)
-        heading = bench.describe()
-        if not bench.looped:
-            bench.sender.configure({"page-pool": True, "xdp-rings": True}, False)
+        stage = Stage(borrowed, own, args.cores == "all")
         for ours in (False, True):
-            for number, row in enumerate(ROWS):
-                _note(f"Measuring {row.title} on {'our' if ours else 'the stock'} path")
-                lines[number, ours] = bench.measure(row, ours)
-    print(*heading, "", sep="\n")
-    print("| 64-byte frames | page-pool | Mpps | Cycles | Instructions |")
-    print("|---|---|--:|--:|--:|")
-    print(*(lines[key] for key in sorted(lines)), sep="\n")
-    notes = [ABOUT_RATES, ABOUT_LOOPBACK] if bench.looped else [ABOUT_RATES]
-    print("", *notes, sep="\n", flush=True)
+            for load in loads:
+                _note(f"Measuring {load.name} on {'our' if ours else 'the stock'} path")
+                with stage.set_for(load, ours):
+                    for size in sizes:
+                        pair = results.setdefault((load.name, size), [])
+                        stock = pair[0] if ours else None
+                        pair.append(_measure(args, stage, load, size, stock))
+    flat = [result for pair in results.values() for result in pair]
+    if args.json:
+        found = {"host": host.facts(), "setup": setup, "results": [*map(asdict, flat)]}
+        system.say(json.dumps(found, indent=2))
+    else:
+        system.say(table.markdown(setup, flat))
     return 0

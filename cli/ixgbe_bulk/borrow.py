@@ -3,7 +3,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +56,7 @@ class Borrowed:
 
     def __init__(self, port: Port, stack: ExitStack) -> None:
         self.port = port
-        self.index = int(port.read("ifindex"))
+        self.index = port.index
         self.found = self._now = Settings.of(port)
         self._stack = stack
         self._link: int | None = None
@@ -125,17 +125,18 @@ class Borrowed:
             if vector in cpus:
                 (irq / "smp_affinity_list").write_text(cpus[vector])
 
-    def pin(self, first: int, others: int) -> None:
-        """Send the first vector's interrupts to one CPU, and the rest to one."""
+    def pin(self, cpu_of: Callable[[int], int]) -> None:
+        """Send each vector's interrupts to one CPU."""
         irqs = self.port.irqs()
         if not irqs:
             raise system.Error(f"{self.port.name} has no MSI-X interrupts to place")
         for vector, irq in irqs.items():
             self._affinity.setdefault(vector, system.read(irq / "smp_affinity_list"))
-        self._set_affinity({v: str(others if v else first) for v in irqs})
+        self._set_affinity({vector: str(cpu_of(vector)) for vector in irqs})
 
 
 def _claim(port: Port, stack: ExitStack) -> None:
+    port.need_plain_name()
     if not own_flags(port.flags()):
         raise system.Error(
             f"{port.name} does not have ixgbe-bulk's data path: "

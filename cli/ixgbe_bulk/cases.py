@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import programs, system
+from . import system
 from .borrow import STANDARD_MTU
 from .frames import ETH_HLEN, SHORTEST
 from .port import Port
+from .programs import Action
 
 JUMBO_MTU = 9710
 RX_BUFFER = 3072
@@ -22,7 +23,6 @@ STANDARD = range(SHORTEST, STANDARD_MTU + ETH_HLEN + 1)
 JUMBO = range(STANDARD.stop, JUMBO_MTU + ETH_HLEN + 1)
 # Those that end close to either side of a buffer's end, and the longest.
 EDGES = [n for n in JUMBO if (n + 16) % RX_BUFFER <= 32 or n > JUMBO.stop - 16]
-XDP_TX = programs.verdict(programs.XDP_TX)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Case:
     """Frames of each length go round the loop, and the program acts on them."""
 
     name: str
-    action: programs.Action | None  # None: no program
+    action: Action | None  # None: no program
     counts: Sequence[str] = ()  # counters that each act must move
     lengths: Sequence[int] = STANDARD
     laps: int = 1
@@ -53,24 +53,30 @@ SENT = ("rx_xdp_tx", "tx_xdp_packets")
 REDIRECTED = ("rx_xdp_redirect", "tx_xdp_packets")
 MAPPED = ("dma-retain", "dma-direct")
 
-STOCK = Case("stock_path", XDP_TX, off=["page-pool"])
+STOCK = Case("stock_path", Action.TX, off=["page-pool"])
 STACK = Case("stack", None, laps=0)
-RETAINED = Case("xdp_tx", XDP_TX, [*SENT, "tx_xdp_retained"])
-REDIRECT = Case("xdp_redirect", programs.redirect, REDIRECTED)
+RETAINED = Case("xdp_tx", Action.TX, [*SENT, "tx_xdp_retained"])
+REDIRECT = Case("xdp_redirect", Action.REDIRECT, REDIRECTED)
 DIRECT = Case(
     "tier_direct",
-    XDP_TX,
+    Action.TX,
     SENT,
     off=["dma-retain"],
     dma_mode="direct",
     shows="tx_xdp_direct",
 )
 SG = Case(
-    "tier_sg", XDP_TX, SENT, off=MAPPED, copybreak=0, in_bulks=True, shows="tx_xdp_sg"
+    "tier_sg",
+    Action.TX,
+    SENT,
+    off=MAPPED,
+    copybreak=0,
+    in_bulks=True,
+    shows="tx_xdp_sg",
 )
 SINGLE = Case(
     "tier_single",
-    XDP_TX,
+    Action.TX,
     [*SENT, "tx_xdp_single"],
     off=[*MAPPED, "dma-sg"],
     copybreak=0,
@@ -91,59 +97,59 @@ def _lacks_huge(port: Port) -> str | None:
     return None if any(free) else "the host has no free 2 MB page"
 
 
-def _discarding(name: str, action: programs.Action) -> Case:
+def _discarding(name: str, action: Action) -> Case:
     return Case(name, action, [f"rx_{name}"], arrives=False)
 
 
 CASES = (
     STOCK,
     STACK,
-    Case("xdp_pass", programs.verdict(programs.XDP_PASS), ["rx_xdp_pass"]),
-    _discarding("xdp_drop", programs.verdict(programs.XDP_DROP)),
-    _discarding("xdp_aborted", programs.verdict(programs.XDP_ABORTED)),
+    Case("xdp_pass", Action.PASS, ["rx_xdp_pass"]),
+    _discarding("xdp_drop", Action.DROP),
+    _discarding("xdp_aborted", Action.ABORT),
     RETAINED,
     Case(
         "xdp_tx_runt",
-        programs.send_shortened(by=SHORTEST - RUNT),
+        Action.SHORTEN,
         [*SENT, "tx_xdp_padded"],
         lengths=[SHORTEST] * 64,
         intact=RUNT,
     ),
     Case(
         "xdp_tx_one_by_one",
-        XDP_TX,
+        Action.TX,
         SENT,
         off=["xdp-tx-bulk", "xdp-return-bulk", "xdp-recycle"],
     ),
     REDIRECT,
     Case(
         "xdp_redirect_devmap",
-        programs.redirect_devmap,
+        Action.DEVMAP,
         REDIRECTED,
         shows="rx_redirect_bulk",
     ),
     Case(
         "xdp_redirect_core",
-        programs.redirect_devmap,
+        Action.DEVMAP,
         [*REDIRECTED, "rx_redirect_core"],
         off=["xdp-redirect-bulk"],
     ),
-    Case("xdp_redirect_cpumap", programs.redirect_cpumap, ["rx_xdp_redirect"]),
-    _discarding("xdp_redirect_failed", programs.redirect_nowhere),
+    Case("xdp_redirect_cpumap", Action.CPUMAP, ["rx_xdp_redirect"]),
+    _discarding("xdp_redirect_failed", Action.NOWHERE),
     DIRECT,
     Case(
         "tier_copy",
-        XDP_TX,
+        Action.TX,
         [*SENT, "tx_xdp_copy"],
         lengths=range(SHORTEST, COPYBREAK + 1),
         off=MAPPED,
     ),
     SG,
     SINGLE,
-    Case("sustained", XDP_TX, SENT, lengths=STANDARD[::23], laps=255, in_bulks=True),
+    Case("sustained", Action.TX, SENT, lengths=STANDARD[::23], laps=255, in_bulks=True),
     Case(
         "huge_mappings",
-        XDP_TX,
+        Action.TX,
         SENT,
         lengths=STANDARD[::23],
         laps=255,

@@ -11,6 +11,9 @@ from fnmatch import fnmatchcase
 from . import cases, port, system
 from .borrow import borrow
 from .loop import Fault, Loop, Skip
+from .port import Port
+from .programs import Programs
+from .system import say
 
 SUMMARY = "test the data path of one idle port, with no cable"
 # Each failure may have waited long, and further ones tell little more.
@@ -46,10 +49,6 @@ def _chosen(globs: Sequence[str]) -> list[cases.Case]:
     ]
 
 
-def _say(text: str) -> None:
-    print(text, flush=True)
-
-
 def log_is_quiet(before: Sequence[str]) -> None:
     """Raises Fault at an alarming message that is new."""
     old = set(before)
@@ -73,28 +72,28 @@ class Results:
             test()
         except Skip as reason:
             self.skipped += 1
-            _say(f"ok {title} # SKIP {reason}")
+            say(f"ok {title} # SKIP {reason}")
         except Fault as fault:
             self.faults[name] = str(fault)
-            _say(f"# {fault}\nnot ok {title}")
+            say(f"# {fault}\nnot ok {title}")
         else:
             self.passed.append(name)
-            _say(f"ok {title}")
+            say(f"ok {title}")
 
-    def verdict(self, name: str, complete: bool) -> Iterator[str]:
+    def verdict(self, target: Port, complete: bool) -> Iterator[str]:
         """What they come to."""
         if not self.faults:
             if complete:
-                yield f"PASS: the data path of {name} works."
+                yield f"PASS: the data path of {target.name} works."
             else:
-                yield f"PASS: the chosen cases found no fault on {name}."
+                yield f"PASS: the chosen cases found no fault on {target.name}."
             return
         if cases.STOCK.name in self.faults:
             yield "The stock data path fails: suspect the card, slot or loopback."
         elif cases.STOCK.name in self.passed:
             yield (
                 "The stock data path passed with standard frames. To use it: "
-                f"ethtool --set-priv-flags {name} page-pool off"
+                f"ethtool --set-priv-flags {target.word} page-pool off"
             )
         yield "Please send this output, with that of 'ixgbe-bulk report'."
         case, fault = next(iter(self.faults.items()))
@@ -113,21 +112,21 @@ def run(args: argparse.Namespace) -> int:
     began = time.monotonic()
     with borrow(target) as (borrowed,):
         log = system.kernel_log()
-        mode = target.dma_mode(log)
-        _say(f"KTAP version 1\n1..{len(chosen) + 1}")
-        _say(f"# Checking {target.name} ({target.pci}, DMA mode {mode}) in loopback.")
-        _say("# It is off the wire meanwhile, and gets its settings back at the end.")
-        loop = Loop(borrowed, mode)
+        mode = target.dma_mode()
+        say(f"KTAP version 1\n1..{len(chosen) + 1}")
+        say(f"# Checking {target.name} ({target.pci}, DMA mode {mode}) in loopback.")
+        say("# It is off the wire meanwhile, and gets its settings back at the end.")
+        loop = Loop(borrowed, Programs())
         for case in chosen:
             hopeless = len(results.faults) >= MOST_FAILURES
             test = _give_up if hopeless else functools.partial(loop.run, case)
             results.add(case.name, test)
     results.add("kernel_log", lambda: log_is_quiet(log))
-    _say(
+    say(
         f"# {len(results.passed)} passed, {len(results.faults)} failed, "
         f"{results.skipped} skipped in {time.monotonic() - began:.0f} s; "
         f"{target.name} is restored."
     )
-    for line in results.verdict(target.name, len(chosen) == len(cases.CASES)):
-        _say(f"# {line}")
+    for line in results.verdict(target, len(chosen) == len(cases.CASES)):
+        say(f"# {line}")
     return 1 if results.faults else 0

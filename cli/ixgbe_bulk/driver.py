@@ -4,7 +4,6 @@
 import os
 import re
 import struct
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,7 +68,7 @@ def _why_not_installed(release: str) -> str:
     return f"DKMS has not built it for Linux {release}: {build}"
 
 
-def _why_not_loaded(log: Sequence[str]) -> str:
+def _why_not_loaded() -> str:
     if "ixgbe-bulk=off" in system.read("/proc/cmdline").split():
         return "the kernel command line says ixgbe-bulk=off"
     lockdown = system.read("/sys/kernel/security/lockdown")
@@ -77,7 +76,7 @@ def _why_not_loaded(log: Sequence[str]) -> str:
         lockdown and "[none]" not in lockdown
     )
     enrol = "enrol its signing key with mokutil"
-    if any("ixgbe-bulk: not accepted" in message for message in log):
+    if any("ixgbe-bulk: not accepted" in message for message in system.kernel_log()):
         cure = f"under Secure Boot, {enrol}" if signed_only else "dmesg has the reason"
         return f"the kernel refused the module: {cure}"
     return (
@@ -86,7 +85,7 @@ def _why_not_loaded(log: Sequence[str]) -> str:
     )
 
 
-def find(log: Sequence[str]) -> Driver:
+def find() -> Driver:
     """Look at the running system."""
     release = os.uname().release
     version = _ours(system.read(MODULE / "version"))
@@ -101,5 +100,5 @@ def find(log: Sequence[str]) -> Driver:
         why = "no ixgbe is loaded: there is no such card, or run 'modprobe ixgbe'"
     else:
         running = "stock"
-        why = _why_not_loaded(log) if installed else _why_not_installed(release)
+        why = _why_not_loaded() if installed else _why_not_installed(release)
     return Driver(running, version, installed, release, why, *_source())

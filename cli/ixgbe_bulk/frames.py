@@ -22,10 +22,12 @@ LAPS, NUMBER = 7, slice(8, 12)
 SHORTEST = 60
 # RFC 2544's addresses for benchmarks, and RFC 3692's protocol for experiments.
 SOURCES, DESTINATION, PROTOCOL = 0xC6120000, 0xC6130001, 253
+DISCARD_PORT = 9
 FLOWS = 251
 
 ETHERNET = struct.Struct("!6sBBIH")
 IP = struct.Struct("!BxH4xBBHII")
+UDP = struct.Struct("!HHH2x")
 # Without zeros, which is what memory that was never written holds.
 NOISE = os.urandom(1 << 15).replace(b"\0", b"\1")
 NOISE_STARTS = 16381
@@ -37,14 +39,28 @@ SOCKET_BUFFER = 4 << 20
 SEND_SECONDS = 5
 
 
-def build(number: int, length: int, flow: int, laps: int) -> bytes:
-    """A frame whose payload differs from its neighbours'. No length has the CRC."""
-    fields = [0x45, length - ETH_HLEN, 1, PROTOCOL, 0, SOURCES + flow, DESTINATION]
+def _ip(length: int, flow: int, protocol: int) -> bytes:
+    """With a TTL of 1, no router sends it on."""
+    fields = [0x45, length - ETH_HLEN, 1, protocol, 0, SOURCES + flow, DESTINATION]
     # Modulo 0xFFFF, a number equals the ones' complement sum of its words.
     fields[4] = -int.from_bytes(IP.pack(*fields), "big") % 0xFFFF
-    head = ETHERNET.pack(NOBODY, 2, laps, number, ETH_P_IP) + IP.pack(*fields)
+    return IP.pack(*fields)
+
+
+def build(number: int, length: int, flow: int, laps: int) -> bytes:
+    """A frame whose payload differs from its neighbours'. No length has the CRC."""
+    head = ETHERNET.pack(NOBODY, 2, laps, number, ETH_P_IP)
+    head += _ip(length, flow, PROTOCOL)
     start = number % NOISE_STARTS
     return head + NOISE[start : start + length - len(head)]
+
+
+def datagram(length: int, flow: int, address: bytes = NOBODY) -> bytes:
+    """A UDP frame for "bench", from and to that MAC address, filled with zeros."""
+    head = 2 * address + ETH_P_IP.to_bytes(2, "big")
+    head += _ip(length, flow, socket.IPPROTO_UDP)
+    head += UDP.pack(DISCARD_PORT, DISCARD_PORT, length - len(head))
+    return head.ljust(length, b"\0")
 
 
 def spent(frame: bytes) -> bytes:
@@ -60,11 +76,10 @@ def number_of(frame: bytes) -> int:
 class Socket(socket.socket):
     """A packet socket on a port, which is promiscuous while this is open."""
 
-    def __init__(self, port: Port) -> None:
+    def __init__(self, port: Port, protocol: int = ETH_P_IP) -> None:
         super().__init__(socket.AF_PACKET, socket.SOCK_RAW, 0)
-        self.bind((port.name, ETH_P_IP))
-        index = socket.if_nametoindex(port.name)
-        request = struct.pack("iHH8x", index, PACKET_MR_PROMISC, 0)
+        self.bind((port.name, protocol))
+        request = struct.pack("iHH8x", port.index, PACKET_MR_PROMISC, 0)
         self.setsockopt(SOL_PACKET, PACKET_ADD_MEMBERSHIP, request)
         self.setsockopt(SOL_PACKET, PACKET_QDISC_BYPASS, 1)
         self.setsockopt(socket.SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BUFFER)

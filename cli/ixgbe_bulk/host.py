@@ -3,7 +3,9 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
+from typing import Any
 
 from . import system
 from .port import Port
@@ -14,21 +16,37 @@ BOOT_OPTIONS = re.compile(
 )
 
 
-def describe() -> list[str]:
-    """List items on the CPU and the kernel."""
+def facts() -> dict[str, Any]:
+    """The CPU and the kernel."""
     cpu = re.search(r"^model name\s*: (.*)", system.read("/proc/cpuinfo"), re.MULTILINE)
-    options = filter(BOOT_OPTIONS.match, system.read("/proc/cmdline").split())
     kernel = os.uname()
-    lines = [
-        f"- CPU: {cpu[1] if cpu else kernel.machine}, {os.cpu_count()} online",
-        f"- Kernel: {kernel.release} {kernel.version}",
-        f"- Boot options: {' '.join(options) or 'none that matter'}",
+    options = filter(BOOT_OPTIONS.match, system.read("/proc/cmdline").split())
+    flaws = sorted(Path("/sys/devices/system/cpu/vulnerabilities").glob("*"))
+    states = {flaw.name: system.read(flaw) for flaw in flaws}
+    return {
+        "cpu": cpu[1] if cpu else kernel.machine,
+        "cpus": os.cpu_count(),
+        "kernel": f"{kernel.release} {kernel.version}",
+        "options": list(options),
+        "mitigations": {k: v for k, v in states.items() if v != "Not affected"},
+    }
+
+
+def describe() -> list[str]:
+    """The same, as list items."""
+    found = facts()
+    return [
+        f"- CPU: {found['cpu']}, {found['cpus']} online",
+        f"- Kernel: {found['kernel']}",
+        f"- Boot options: {' '.join(found['options']) or 'none that matter'}",
         "- Mitigations:",
+        *(f"  - {flaw}: {state}" for flaw, state in found["mitigations"].items()),
     ]
-    for flaw in sorted(Path("/sys/devices/system/cpu/vulnerabilities").glob("*")):
-        if (state := system.read(flaw)) != "Not affected":
-            lines.append(f"  - {flaw.name}: {state}")
-    return lines
+
+
+def model(port: Port) -> str:
+    """The card's name."""
+    return shlex.split(system.run("lspci", "-mm", "-s", port.pci))[3]
 
 
 def card(port: Port) -> str:

@@ -4,10 +4,11 @@
 import itertools
 from collections.abc import Mapping, Sequence
 
-from . import frames, losses, programs, system
+from . import frames, losses, system
 from .borrow import Borrowed
-from .cases import JUMBO_MTU, Case
-from .port import UNKNOWN, mechanisms
+from .cases import JUMBO_MTU, RUNT, Case
+from .port import mechanisms
+from .programs import Programs
 
 LINK_SECONDS = 10
 PATIENCE_SECONDS = 5
@@ -43,9 +44,9 @@ def _unwanted(frame: bytes) -> Fault:
 class Loop:
     """Numbers its frames on from case to case, so that a late one is known."""
 
-    def __init__(self, port: Borrowed, dma_mode: str) -> None:
+    def __init__(self, port: Borrowed, programs: Programs) -> None:
         self._port = port
-        self._dma_mode = dma_mode
+        self._programs = programs
         self._numbers = itertools.count()
         self._first = 0
         self._before: Mapping[str, int] = {}
@@ -69,7 +70,11 @@ class Loop:
         port.configure(flags, loopback=True, mtu=case.mtu, copybreak=case.copybreak)
         port.write("gro_flush_timeout", GATHER_NS if case.in_bulks else 0)
         port.write("napi_defer_hard_irqs", 2 if case.in_bulks else 0)
-        port.attach(programs.receiver(case.action(port.index)) if case.action else None)
+        if case.action:
+            cut = frames.SHORTEST - RUNT
+            port.attach(self._programs.checker(case.action, port.index, cut))
+        else:
+            port.attach(None)
 
     def _wait_until_closed(self, socket: frames.Socket) -> None:
         def probe_returns() -> bool:
@@ -145,15 +150,13 @@ class Loop:
 
     def run(self, case: Case) -> None:
         """Raises Fault or Skip unless the case passes."""
-        if case.dma_mode and self._dma_mode not in (case.dma_mode, UNKNOWN):
-            raise Skip(f"needs DMA mode {case.dma_mode}, not {self._dma_mode}")
+        if case.dma_mode and (mode := self._port.port.dma_mode()) != case.dma_mode:
+            raise Skip(f"needs DMA mode {case.dma_mode}, not {mode}")
         self._prepare(case)
         with frames.Socket(self._port.port) as socket:
             self._wait_until_closed(socket)
             if system.wait_for(lambda: self._exercise(socket, case), PATIENCE_SECONDS):
                 return
-        if case.dma_mode and self._dma_mode == UNKNOWN:
-            raise Skip(f"needs DMA mode {case.dma_mode}, and the log names none")
         if case.lacks and (lack := case.lacks(self._port.port)):
             raise Skip(lack)
         raise Fault(f"{case.shows} never moved")

@@ -26,6 +26,11 @@ CAUSES = {
     "tx_xdp_bad_frame": "too long to send, or in too many fragments",
     "tx_xdp_purged": "in an XDP Tx ring when it was restarted",
 }
+# Our driver splits rx_no_dma_resources into these.
+PARTS = {
+    "rx_ring_dropped": "an Rx queue was full, restarting or limited to shorter frames",
+    "rx_rule_dropped": "dropped by a rule of 'ethtool -N'",
+}
 
 
 def among(counters: Mapping[str, int]) -> dict[str, int]:
@@ -33,6 +38,14 @@ def among(counters: Mapping[str, int]) -> dict[str, int]:
     return {name: counters[name] for name in CAUSES if counters.get(name)}
 
 
-def explain(losses: Mapping[str, int]) -> list[str]:
+def finest(counters: Mapping[str, float]) -> dict[str, float]:
+    """All that the port has, with the parts in place of their sum."""
+    found = {name: counters[name] for name in CAUSES | PARTS if name in counters}
+    if PARTS.keys() <= found.keys():
+        del found["rx_no_dma_resources"]
+    return found
+
+
+def explain(losses: Mapping[str, object]) -> list[str]:
     """A line for each."""
-    return [f"{count} {name} ({CAUSES[name]})" for name, count in losses.items()]
+    return [f"{n} {name} ({(CAUSES | PARTS)[name]})" for name, n in losses.items()]

@@ -7,10 +7,12 @@ import signal
 import sys
 from types import FrameType
 
-from . import bench, check, report, status, switch, system
+from . import bench, check, metrics, report, status, switch, system, top
 
 COMMANDS = {
     "status": status,
+    "top": top,
+    "metrics": metrics,
     "check": check,
     "bench": bench,
     "report": report,
@@ -19,13 +21,9 @@ COMMANDS = {
 EXIT_ERROR = 2
 
 
-class Interrupted(BaseException):
-    """A signal asks the command to end."""
-
-
 def _interrupt(number: int, _: FrameType | None) -> None:
     system.ignore_signals()
-    raise Interrupted(number)
+    raise system.Interrupted(number)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,8 +43,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     """Run the command line's subcommand; return the exit status."""
-    aliased = switch.by_own_name()
-    args = _parser().parse_args(["switch"] * aliased + sys.argv[1:])
+    args = _parser().parse_args()
     os.environ["LC_ALL"] = "C"
     os.environ["PATH"] = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
     system.catch_signals(_interrupt)
@@ -57,8 +54,8 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (system.Error, OSError) as error:
-        print(f"ixgbe-bulk: {error}", file=sys.stderr)
-        return 1 if aliased else EXIT_ERROR
-    except Interrupted as interrupt:
+        system.say(f"ixgbe-bulk: {error}", sys.stderr)
+        return EXIT_ERROR
+    except system.Interrupted as interrupt:
         print("ixgbe-bulk: interrupted; nothing stays changed", file=sys.stderr)
         return 128 + int(interrupt.args[0])

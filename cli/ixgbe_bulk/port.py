@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """What can be read of one ixgbe port."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,9 +17,9 @@ FEATURES = {
     "loopback": "loopback",
     "lro": "large-receive-offload",
     "ntuple": "ntuple-filters",
+    "rx-vlan-filter": "rx-vlan-filter",
     "rxvlan": "rx-vlan-offload",
 }
-UNKNOWN = "unknown"
 # Private flags that are off by default, as each gives something up.
 TRADES = ("dma-share-cards", "xdp-whole-pages")
 
@@ -49,6 +51,28 @@ class Port:
         """Its PCI address."""
         return (self.path / "device").resolve().name
 
+    @property
+    def index(self) -> int:
+        """Its interface index."""
+        return int((self.path / "ifindex").read_text())
+
+    @property
+    def word(self) -> str:
+        """Its name, as it has to be typed into a shell."""
+        if self.name.isprintable():
+            return shlex.quote(self.name)
+        return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(self.name)) + "'"
+
+    @property
+    def queues(self) -> int:
+        """How many Rx queues it has."""
+        return len(list(self.path.glob("queues/rx-*")))
+
+    def need_plain_name(self) -> None:
+        """Refuse a port that ethtool could not set up again."""
+        if self.name == "*" or self.name.startswith("-"):
+            raise system.Error(f"ethtool cannot name the port {self.word}: rename it")
+
     def read(self, attribute: str) -> str:
         """A file below its folder."""
         return system.read(self.path / attribute)
@@ -60,6 +84,9 @@ class Port:
     def ethtool(self, option: str, *arguments: str) -> dict[str, str]:
         """The "name: value" lines that ethtool prints."""
         text = system.run("ethtool", option, self.name, *arguments)
+        if self.name == "*" and " for *:\n" in text:
+            # ethtool has taken the name for all ports, and headed each.
+            text = re.split(r" for [^ ]+:\n", text.partition(" for *:\n")[2])[0]
         return dict(re.findall(r"^\s*(\S[^:\n]*?) *:[ \t]+(.*)$", text, re.MULTILINE))
 
     def counters(self) -> dict[str, int]:
@@ -79,13 +106,14 @@ class Port:
         """The longest frame that takes the copy tier."""
         return int(self.ethtool("--get-tunable", "tx-copybreak")["tx-copybreak"])
 
-    def dma_mode(self, log: Sequence[str]) -> str:
-        """The mode that the driver chose. Only the log has it, except for one."""
-        said = re.findall(rf"{self.pci}: bulk: DMA mode (\w+)", "\n".join(log))
-        if said:
-            return str(said[-1])
-        translates = self.read("device/iommu_group/type").startswith("DMA")
-        return "iommu" if translates else UNKNOWN
+    def dma_mode(self) -> str | None:
+        """The mode that the driver chose, if the port has our data path."""
+        return self.read("bulk/dma_mode") or None
+
+    def socket_queues(self) -> set[int]:
+        """The queues that have an AF_XDP socket. Only root is told."""
+        listed = system.attempt("ss", "--xdp", "--all").stdout
+        return set(map(int, re.findall(rf" {re.escape(self.name)}:q(\d+)", listed)))
 
     def irqs(self) -> dict[int, Path]:
         """The /proc folder of each queue vector's interrupt, while it is up."""
@@ -105,11 +133,23 @@ def every() -> list[Port]:
 
 
 def named(name: str) -> Port:
-    """The port that the user means."""
+    """The port that the user means, by its name, an altname or its PCI address."""
     ports = every()
     if Port(name) in ports:
         return Port(name)
-    known = ", ".join(port.name for port in ports) or "none"
-    exists = name in (path.name for path in NET.glob("*"))
-    cause = f"{name} is not an ixgbe port" if exists else f"there is no port '{name}'"
-    raise system.Error(f"{cause} (ixgbe ports: {known})")
+    try:
+        (link,) = system.listing("ip", "link", "show", "dev", name)
+        found = [port for port in ports if port.name == link["ifname"]]
+        cause = f"{name} is not an ixgbe port"
+    except (system.Error, ValueError):
+        found = [port for port in ports if port.pci in (name, f"0000:{name}")]
+        cause = f"there is no port '{name}'"
+    if not found:
+        known = ", ".join(port.name for port in ports) or "none"
+        raise system.Error(f"{cause} (ixgbe ports: {known})")
+    return found[0]
+
+
+def chosen(names: list[str]) -> list[Port]:
+    """Those that are named, each once, or else all."""
+    return list(dict.fromkeys(map(named, names))) or every()

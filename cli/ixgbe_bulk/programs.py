@@ -1,113 +1,86 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The XDP programs, as instructions, so that the host needs no compiler.
+"""The command's own XDP programs. programs.bpf.c explains the constants."""
 
-The encoding is that of RFC 9669. Programs and maps last until the command ends.
-"""
-
+import ctypes
+import enum
 import os
-import sys
-from collections.abc import Callable
+from ctypes import c_uint8, c_uint32, c_uint64
+from pathlib import Path
 
-from . import bpf, frames
-from .bpf import Insn
+from . import bpf
+from .frames import SHORTEST
+from .objects import Object
 
-XDP_ABORTED, XDP_DROP, XDP_PASS, XDP_TX = range(4)
-
-ADD, MOVE, MOVE_REGISTER = 0x07, 0xB7, 0xBF
-LOAD_WIDE, LOAD_WORD, LOAD_BYTE, STORE_BYTE = 0x18, 0x61, 0x71, 0x73
-IF_EQUAL, IF_NOT_EQUAL, IF_AT_MOST_REGISTER = 0x15, 0x55, 0xBD
-CALL, EXIT = 0x85, 0x95
-PSEUDO_MAP_FD = 1
-HELPER_REDIRECT, HELPER_REDIRECT_MAP, HELPER_ADJUST_TAIL = 23, 51, 65
-# Offsets in struct xdp_md.
-DATA, DATA_END = 0, 4
+PATTERNS, SENDERS, FLOWS, SAMPLES = 4096, 1024, 256, 65536
+FRACTION_BITS = 8
 CPUMAP_QUEUE = 512
 
-Code = list[Insn]
-# Given the port's index, the code that ends a program. Register 1 is the context.
-Action = Callable[[int], Code]
+
+class Action(enum.Enum):
+    """What the program "check" does with a frame."""
+
+    ABORT, DROP, PASS, TX, REDIRECT, NOWHERE, DEVMAP, CPUMAP, SHORTEN = range(9)
 
 
-def _return(verdict: int) -> Code:
-    return [Insn(MOVE, dst=0, imm=verdict), Insn(EXIT)]
+class Pattern(ctypes.Structure):
+    """struct pattern."""
+
+    _fields_ = (("head", c_uint8 * SHORTEST), ("len", c_uint32))
+
+    @classmethod
+    def of(cls, frame: bytes) -> "Pattern":
+        """For a frame that has only zeros after its head."""
+        return cls((c_uint8 * SHORTEST).from_buffer_copy(frame), len(frame))
 
 
-def _redirect_map(fd: int, key: int) -> Code:
-    return [
-        Insn(LOAD_WIDE, dst=1, src=PSEUDO_MAP_FD, imm=fd),
-        Insn(),
-        Insn(MOVE, dst=2, imm=key),
-        Insn(MOVE, dst=3, imm=0),
-        Insn(CALL, imm=HELPER_REDIRECT_MAP),
-        Insn(EXIT),
-    ]
+class Sender(ctypes.Structure):
+    """struct sender."""
+
+    _fields_ = (("runs", c_uint64), ("sent", c_uint64), ("own", c_uint64 * 6))
 
 
-def verdict(value: int) -> Action:
-    """return value;"""
-    return lambda _: _return(value)
+class Shared(ctypes.Structure):
+    """struct shared."""
 
-
-def redirect(ifindex: int) -> Code:
-    """return bpf_redirect(ifindex, 0);"""
-    return [
-        Insn(MOVE, dst=1, imm=ifindex),
-        Insn(MOVE, dst=2, imm=0),
-        Insn(CALL, imm=HELPER_REDIRECT),
-        Insn(EXIT),
-    ]
-
-
-def redirect_nowhere(_: int) -> Code:
-    """A redirect to an index that no interface has."""
-    return redirect(0)
-
-
-def redirect_devmap(ifindex: int) -> Code:
-    """A redirect to the port through a devmap."""
-    return _redirect_map(bpf.map_of(bpf.MAP_TYPE_DEVMAP, 0, ifindex), 0)
-
-
-def redirect_cpumap(_: int) -> Code:
-    """A redirect to the stack, on the last CPU."""
-    cpu = max(os.sched_getaffinity(0))
-    return _redirect_map(bpf.map_of(bpf.MAP_TYPE_CPUMAP, cpu, CPUMAP_QUEUE), cpu)
-
-
-def send_shortened(by: int) -> Action:
-    """bpf_xdp_adjust_tail(ctx, -by); return XDP_TX;"""
-    cut = [Insn(MOVE, dst=2, imm=-by), Insn(CALL, imm=HELPER_ADJUST_TAIL)]
-    return lambda _: cut + _return(XDP_TX)
-
-
-def receiver(action: Code, endless: bool = False) -> int:
-    """Load this, where "endless" leaves the second test out:
-
-    if (the frame is not one of frames.py)
-            return XDP_DROP;
-    if (!frame[LAPS])
-            return XDP_PASS;
-    frame[LAPS]--;
-    action
-    """
-    drop, deliver = _return(XDP_DROP), _return(XDP_PASS)
-    mark = int.from_bytes(frames.NOBODY[:4], sys.byteorder)
-    last_lap = [Insn(IF_NOT_EQUAL, dst=4, off=len(deliver), imm=0), *deliver]
-    return bpf.load(
-        [
-            Insn(LOAD_WORD, dst=2, src=1, off=DATA),
-            Insn(LOAD_WORD, dst=3, src=1, off=DATA_END),
-            Insn(MOVE_REGISTER, dst=4, src=2),
-            Insn(ADD, dst=4, imm=frames.ETH_HLEN),
-            Insn(IF_AT_MOST_REGISTER, dst=4, src=3, off=len(drop)),
-            *drop,
-            Insn(LOAD_WORD, dst=4, src=2),
-            Insn(IF_EQUAL, dst=4, off=len(drop), imm=mark),
-            *drop,
-            Insn(LOAD_BYTE, dst=4, src=2, off=frames.LAPS),
-            *([] if endless else last_lap),
-            Insn(ADD, dst=4, imm=-1),
-            Insn(STORE_BYTE, dst=2, src=4, off=frames.LAPS),
-            *action,
-        ]
+    _fields_ = (
+        ("limit", c_uint64),
+        ("gap", c_uint64),
+        ("probe_gap_ns", c_uint64),
+        ("patterns", c_uint32),
+        ("ifindex", c_uint32),
+        ("action", c_uint32),
+        ("argument", c_uint32),
+        ("padding", c_uint64 * 3),
+        ("probe", Pattern),
+        ("pattern", Pattern * PATTERNS),
+        ("sender", Sender * SENDERS),
+        ("queue_of_flow", c_uint32 * FLOWS),
+        ("trip_ns", c_uint32 * SAMPLES),
+        ("trips", c_uint32),
+        ("end", c_uint32 * 15),
     )
+
+
+class Programs(Object):
+    """All of them, loaded."""
+
+    def __init__(self) -> None:
+        super().__init__(Path(__file__).with_name("programs.bpf.o"))
+        self._last_cpu = max(os.sched_getaffinity(0))
+        bpf.libbpf().bpf_map__set_max_entries(self.map("cpus"), self._last_cpu + 1)
+        self.load()
+        address, size = self.variables()
+        assert size == ctypes.sizeof(Shared)
+        self.shared = Shared.from_address(address)
+
+    def checker(self, action: Action, ifindex: int, cut: int) -> int:
+        """The program "check", set up for a port that redirects to itself."""
+        self.shared.ifindex, self.shared.argument = ifindex, cut
+        if action == Action.DEVMAP:
+            self.lead_to(ifindex, ifindex)
+        elif action == Action.CPUMAP:
+            cpus = bpf.libbpf().bpf_map__fd(self.map("cpus"))
+            bpf.update(cpus, self._last_cpu, CPUMAP_QUEUE)
+            self.shared.argument = self._last_cpu
+        self.shared.action = action.value
+        return self.program("check")

@@ -31,7 +31,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _block(text: str) -> str:
-    return f"```\n{text.strip()}\n```"
+    fence = max(re.findall("`+", text + "\n``"), key=len) + "`"
+    return f"{fence}\n{text.strip()}\n{fence}"
 
 
 def _folded(title: str, text: str) -> str:
@@ -39,7 +40,7 @@ def _folded(title: str, text: str) -> str:
 
 
 def _port_section(each: Port) -> list[str]:
-    parts = [f"## {each.name}"]
+    parts = ["## " + re.sub(r"([!-,/:-@[-`{-~])", r"\\\1", system.plain(each.name))]
     for option in ETHTOOL:
         done = system.attempt("ethtool", option, each.name)
         parts.append(_folded(f"ethtool {option}", done.stdout or done.stderr))
@@ -64,13 +65,14 @@ def _markdown() -> str:
         "# ixgbe-bulk report",
         "\n".join(host.describe()),
         "## Status",
-        _block(Status.of(ports, log).as_text()),
+        _block(Status.of(ports).as_text()),
         *(part for each in ports for part in _port_section(each)),
         "## Kernel log",
         _block("\n".join(messages)) if log else "It cannot be read: run this as root.",
     ]
     name = os.uname().nodename
-    return redact("\n\n".join(parts) + "\n", {name, name.partition(".")[0]})
+    text = system.plain("\n\n".join(parts) + "\n")
+    return redact(text, {name, name.partition(".")[0]})
 
 
 def run(args: argparse.Namespace) -> int:

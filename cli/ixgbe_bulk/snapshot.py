@@ -4,6 +4,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,7 @@ SYSFS = (
 OBSOLETE_SYSCTLS = ("base_reachable_time", "retrans_time")
 # 10GBASE-T takes several seconds to train.
 LINK_SECONDS = 30
+AWAY = f"ixgbe-bulk-{os.getpid()}"
 
 Commands = Iterator[list[str]]
 Complain = Callable[[str], None]
@@ -71,7 +73,7 @@ def _write(texts: Mapping[Path, str], complain: Complain) -> None:
 def _filter_entries(port: Port) -> Commands:
     """The unicast and multicast addresses that were added by command."""
     dev = ("dev", port.name)
-    for line in system.run("ip", "maddress", "show", *dev).splitlines():
+    for line in system.run("ip", "maddress", "show", *dev).split("\n"):
         if line.endswith(" static"):
             yield ["ip", "maddress", "add", line.split()[1], *dev]
     if any(port.path.glob("upper_*")):
@@ -124,18 +126,22 @@ class SavedPort:
         """Saved routes, firewalls and devmaps know a port by its index. That
         can be chosen only as the port enters a network namespace.
         """
-        name, away = self._present().name, f"ixgbe-bulk-{os.getpid()}"
+        name = self._present().name
         back = ["netns", str(os.getpid()), "index", str(self.link["ifindex"])]
-        yield ["ip", "netns", "add", away]
-        yield ["ip", "link", "set", "dev", name, "netns", away]
-        yield ["ip", "-n", away, "link", "set", "dev", name, *back]
-        yield ["ip", "netns", "delete", away]
+        yield ["ip", "link", "set", "dev", name, "netns", AWAY]
+        yield ["ip", "-n", AWAY, "link", "set", "dev", name, *back]
+
+    def aside_commands(self) -> Commands:
+        """A new port may have got the name that belongs to another."""
+        if (now := self._present().name) != self.port.name:
+            aside = f"ixb{self.link['ifindex']}"
+            yield ["ip", "link", "set", "dev", now, "down"]
+            yield ["ip", "link", "set", "dev", now, "name", aside]
 
     def link_commands(self) -> Commands:
         """Those for a port that is still down."""
         name = self.port.name
         if (now := self._present().name) != name:
-            yield ["ip", "link", "set", "dev", now, "down"]
             yield ["ip", "link", "set", "dev", now, "name", name]
         link = self.port.link()
         for other in self.link.get("altnames", ()):
@@ -174,7 +180,7 @@ class SavedPort:
         return {**self.sysctls, **self.sysfs, **irqs}
 
 
-def _run(commands: Commands, complain: Complain) -> None:
+def _run(commands: Iterable[list[str]], complain: Complain) -> None:
     """No failure may keep the next port, or the routes, from their turn."""
     try:
         for command in commands:
@@ -184,6 +190,15 @@ def _run(commands: Commands, complain: Complain) -> None:
                 complain(str(error))
     except (system.Error, OSError) as error:
         complain(str(error))
+
+
+@contextmanager
+def _namespace(complain: Complain) -> Iterator[None]:
+    try:
+        _run([["ip", "netns", "add", AWAY]], complain)
+        yield
+    finally:
+        system.attempt("ip", "netns", "delete", AWAY)
 
 
 def _let_udev_finish() -> None:
@@ -207,9 +222,12 @@ class Snapshot:
         """The first half, which leaves the ports down and without addresses."""
         ports = [saved for saved in self.ports if saved.home.is_dir()]
         _let_udev_finish()
-        for saved in ports:
-            _run(saved.index_commands(), complain)
+        with _namespace(complain):
+            for saved in ports:
+                _run(saved.index_commands(), complain)
         _let_udev_finish()
+        for saved in ports:
+            _run(saved.aside_commands(), complain)
         for saved in ports:
             _run(saved.link_commands(), complain)
             # The second half writes them again, and complains then.

@@ -3,19 +3,30 @@
 
 import argparse
 import json
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from . import advice, driver, losses, port, state, system
+from . import advice, counters, driver, losses, port, state, symptoms, system
+from .arguments import seconds
+from .counters import Reading
 from .port import Port
 
-SUMMARY = "show which driver runs, how frames travel, and where they are lost"
+SUMMARY = "show which driver runs, how frames travel now, and what to change"
+SAMPLE_SECONDS = 0.5
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     """Declare them."""
     parser.add_argument("ports", metavar="PORT", nargs="*", help="default: all")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--sample",
+        metavar="SECONDS",
+        type=seconds,
+        default=SAMPLE_SECONDS,
+        help=f"how long to watch the counters (default: {SAMPLE_SECONDS})",
+    )
 
 
 def _port_rows(s: state.State) -> Iterator[tuple[str, str]]:
@@ -27,14 +38,11 @@ def _port_rows(s: state.State) -> Iterator[tuple[str, str]]:
         for title, value in (("flags on", True), ("flags off", False)):
             names = [f for f in port.own_flags(s.flags) if s.flags[f] == value]
             yield title, " ".join(names) or "none"
-    if s.tiers:
-        yield "tier", f"for XDP_TX: {s.tiers['xdp_tx']}"
-        yield "", f"for frames redirected here: {s.tiers['redirect']}"
-    for title, counts in s.counts.items():
-        if any(counts.values()):
-            yield title, ", ".join(f"{n} {name}" for name, n in counts.items() if n)
+    for title, rates in s.rates.items():
+        if any(rates.values()):
+            yield title, f"{counters.listed(rates)} a second"
     for line in losses.explain(s.losses) or ["nothing"]:
-        yield "lost", line
+        yield "ever lost", line
 
 
 @dataclass(frozen=True)
@@ -45,18 +53,26 @@ class Status:
     ports: Sequence[tuple[state.State, Mapping[str, str]]]
 
     @classmethod
-    def of(cls, ports: Sequence[Port], log: Sequence[str]) -> "Status":
-        """Read it; nothing is changed."""
-        found = []
+    def of(cls, ports: Sequence[Port], sample: float = SAMPLE_SECONDS) -> "Status":
+        """Read it; nothing is changed. Any port's redirects can concern these."""
+        end = time.monotonic() + sample
+        first = {each: Reading.of(each) for each in {*ports, *port.every()}}
+        found = driver.find()
+        time.sleep(max(end - time.monotonic(), 0))
+        last = {each: Reading.of(each) for each in first}
+        rates = {each: last[each].since(first[each]) for each in first}
+        shown = []
         for each in ports:
-            counters = each.counters()
-            now = state.of(each, counters, log)
-            found.append((now, advice.on(each, now, counters)))
-        return cls(driver.find(log), found)
+            now = state.of(each, last[each].totals, rates[each])
+            shown.append((now, advice.on(each, now) | symptoms.of(each, now, rates)))
+        return cls(found, shown)
 
     def as_json(self) -> str:
         """For programs."""
-        ports = [{**asdict(s), "warnings": warnings} for s, warnings in self.ports]
+        ports = [
+            {**asdict(s), "name": system.plain(s.name), "warnings": warnings}
+            for s, warnings in self.ports
+        ]
         return json.dumps({"driver": asdict(self.driver), "ports": ports}, indent=2)
 
     def as_text(self) -> str:
@@ -85,7 +101,6 @@ class Status:
 
 def run(args: argparse.Namespace) -> int:
     """Warnings do not change the exit status."""
-    ports = [port.named(name) for name in args.ports] or port.every()
-    status = Status.of(ports, system.kernel_log())
-    print(status.as_json() if args.json else status.as_text(), flush=True)
+    status = Status.of(port.chosen(args.ports), args.sample)
+    system.say(status.as_json() if args.json else status.as_text())
     return 0

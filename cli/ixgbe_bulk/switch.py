@@ -4,6 +4,7 @@
 import argparse
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from . import driver, port, system, trial, tuning, users
+from .arguments import whole
 from .port import Port
 from .snapshot import Snapshot
 
@@ -18,25 +20,14 @@ SUMMARY = "replace the running driver, and go back unless you confirm"
 DEVICES = Path("/sys/bus/pci/drivers/ixgbe")
 
 
-def by_own_name() -> bool:
-    """Whether the command was started as ixgbe-bulk-switch, a link to it."""
-    return Path(sys.argv[0]).name == "ixgbe-bulk-switch"
-
-
-def _seconds(text: str) -> int:
-    if not re.fullmatch("[1-9][0-9]{0,5}", text):
-        raise argparse.ArgumentTypeError(f"needs a number of seconds, not '{text}'")
-    return int(text)
-
-
 def arguments(parser: argparse.ArgumentParser) -> None:
     """Declare them."""
     parser.add_argument(
         "--timeout",
         metavar="SECONDS",
-        type=_seconds,
+        type=whole("seconds", 999_999),
         default=120,
-        help="how long to wait for confirm (default: 120)",
+        help="when to go back, counted from the start (default: 120)",
     )
     parser.add_argument(
         "--run",
@@ -91,7 +82,8 @@ def _parameters() -> list[str]:
     return [*" ".join(lines).split(), *(f"{p.name}={system.read(p)}" for p in shown)]
 
 
-def _beyond_saving(ports: Sequence[Port]) -> Iterator[str]:
+def _beyond_saving(ports: Sequence[Port], saved: Snapshot) -> Iterator[str]:
+    yield from saved.routing.beyond_saving
     for each in ports:
         for thing in (*users.attached_to(each), *tuning.beyond_saving(each)):
             yield f"{each.name}: {thing}"
@@ -101,7 +93,9 @@ def _beyond_saving(ports: Sequence[Port]) -> Iterator[str]:
             yield f"{folder.parent.name}: its place in another network namespace"
 
 
-def _check_ports(ports: Sequence[Port], has_command: bool) -> None:
+def _check_ports(ports: Sequence[Port]) -> None:
+    for each in ports:
+        each.need_plain_name()
     if not driver.MODULE.is_dir():
         raise system.Error("ixgbe is not loaded: use modprobe")
     for path in DEVICES.glob("*/sriov_numvfs"):
@@ -109,14 +103,17 @@ def _check_ports(ports: Sequence[Port], has_command: bool) -> None:
             raise system.Error(
                 f"{path.parent.name} has virtual functions: reboot instead"
             )
-    lost = "".join(f"\n    {thing}" for thing in _beyond_saving(ports))
+
+
+def _check_saved(ports: Sequence[Port], saved: Snapshot, has_command: bool) -> None:
+    lost = "".join(f"\n    {thing}" for thing in _beyond_saving(ports, saved))
     if lost and not has_command:
         raise system.Error(
             f"a switch cannot restore:{lost}\n"
             "Nothing was changed: give --run with a command that sets these up again."
         )
     if lost:
-        print(f"The command of --run has to restore:{lost}")
+        system.say(f"The command of --run has to restore:{lost}")
 
 
 def _start(args: argparse.Namespace) -> None:
@@ -129,7 +126,9 @@ def _start(args: argparse.Namespace) -> None:
             raise system.Error(busy) from None
         unless_started.callback(shutil.rmtree, trial.STATE)
         ports = port.every()
-        _check_ports(ports, bool(args.command))
+        _check_ports(ports)
+        saved = Snapshot.of(ports)
+        _check_saved(ports, saved, bool(args.command))
         plan = trial.Trial(
             module,
             # A copy, so that removing the package cannot take the way back away.
@@ -137,15 +136,13 @@ def _start(args: argparse.Namespace) -> None:
             _parameters(),
             args.timeout,
             args.command,
-            Snapshot.of(ports),
+            saved,
         )
-        again = os.path.abspath(sys.argv[0]) + ("" if by_own_name() else " switch")
-        print(
+        system.say(
             f"Loading {module}; the ports go down now.\n"
-            f"Within {args.timeout} seconds of their return, connect anew and run:\n"
-            f"    {again} confirm\n"
-            f"Otherwise the driver is switched back. Log: {trial.LOG}",
-            flush=True,
+            f"Within {args.timeout} seconds, connect anew and run:\n"
+            f"    {shlex.quote(os.path.abspath(sys.argv[0]))} switch confirm\n"
+            f"Otherwise the driver is switched back. Log: {trial.LOG}"
         )
         system.catch_signals(lambda *_: None)
         plan.detach()
@@ -159,7 +156,7 @@ def run(args: argparse.Namespace) -> int:
         trial.run()
     elif args.what != "confirm":
         _start(args)
-    elif trial.end_wait():
+    elif trial.confirm():
         print("Confirmed: the running driver stays.")
     else:
         raise system.Error(f"no switch is waiting for confirmation: see {trial.LOG}")

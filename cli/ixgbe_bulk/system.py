@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, TextIO
 
 ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 PACKAGES = {
@@ -20,6 +20,7 @@ PACKAGES = {
     "dmesg": "util-linux",
     "ethtool": "ethtool",
     "ip": "iproute2",
+    "lspci": "pciutils",
     "modinfo": "kmod",
     "modprobe": "kmod",
     "nsenter": "util-linux",
@@ -32,38 +33,59 @@ class Error(Exception):
     """The command cannot go on. The text names the cause."""
 
 
-def attempt(*command: str) -> subprocess.CompletedProcess[str]:
-    """Run a program that may fail."""
+class Interrupted(BaseException):
+    """A signal asks the command to end."""
+
+
+def plain(text: str) -> str:
+    """Escape what is not text. A port's name may hold almost any byte."""
+    text = os.fsencode(text).decode(errors="backslashreplace")
+    return "".join(
+        c if c.isprintable() or c in "\t\n" else ascii(c)[1:-1] for c in text
+    )
+
+
+def say(text: str, file: TextIO | None = None) -> None:
+    """Print lines, and nothing that a terminal would act on."""
+    print(plain(text), file=file, flush=True)
+
+
+def attempt(*command: str, given: str = "") -> subprocess.CompletedProcess[str]:
+    """Run a program that may fail, with the given text as its input."""
     if not shutil.which(command[0]):
         package = PACKAGES.get(command[0], command[0])
         raise Error(f"{command[0]} is not installed (Debian package: {package})")
     return subprocess.run(
         command,
-        stdin=subprocess.DEVNULL,
+        input=given,
         capture_output=True,
-        text=True,
-        errors="replace",
+        errors="surrogateescape",
         check=False,
     )
+
+
+def one_line(text: str) -> str:
+    """Join its lines."""
+    return " ".join(text.split())
 
 
 def run(*command: str) -> str:
     """Run a program that must succeed, and return what it prints."""
     done = attempt(*command)
     if done.returncode:
-        raise Error(f"'{shlex.join(command)}' failed: {done.stderr.strip()}")
+        raise Error(f"'{shlex.join(command)}' failed: {one_line(done.stderr)}")
     return done.stdout
 
 
 def listing(tool: str, *arguments: str) -> list[dict[str, Any]]:
-    """What ip or tc lists."""
-    return list(json.loads(run(tool, "-json", *arguments) or "[]"))
+    """What ip or tc lists. They leave control characters as they are."""
+    return list(json.loads(run(tool, "-json", *arguments) or "[]", strict=False))
 
 
 def read(path: Path | str) -> str:
     """A file's text. Attributes that do not apply are absent or refuse: ""."""
     try:
-        return Path(path).read_text(errors="replace").strip()
+        return Path(path).read_text(errors="surrogateescape").strip()
     except OSError:
         return ""
 

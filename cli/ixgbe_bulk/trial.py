@@ -7,6 +7,7 @@ Nothing may stop it before the ports are back.
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -22,15 +23,20 @@ from .snapshot import Snapshot
 STATE = Path("/run/ixgbe-bulk-switch")
 PLAN = STATE / "plan"
 WAITING = STATE / "waiting"
+CONFIRMED = STATE / "confirmed"
 LOG = Path("/var/log/ixgbe-bulk-switch.log")
 PANIC = Path("/proc/sys/kernel/panic")
 PANIC_ON_OOPS = Path("/proc/sys/kernel/panic_on_oops")
 REBOOT_SECONDS = 10
 
 
+class Overdue(BaseException):
+    """The time is up, whatever the trial was doing."""
+
+
 def _report(text: str) -> None:
     with suppress(OSError), LOG.open("a") as log:
-        print(time.strftime("%F %T"), text, file=log)
+        print(time.strftime("%F %T"), system.plain(text), file=log)
 
 
 def _complain(text: str) -> None:
@@ -50,13 +56,19 @@ def _survive(step: Callable[[], object]) -> bool:
     return False
 
 
-def end_wait() -> bool:
-    """The timeout and "confirm" race for this, and exactly one of them wins."""
+def confirm() -> bool:
+    """This and the timeout race for one file, and exactly one of them wins."""
     try:
-        WAITING.unlink()
+        WAITING.rename(CONFIRMED)
     except FileNotFoundError:
         return False
     return True
+
+
+def _time_is_up(*_: object) -> None:
+    WAITING.unlink(missing_ok=True)
+    if not CONFIRMED.exists():
+        raise Overdue
 
 
 @dataclass(frozen=True)
@@ -86,14 +98,20 @@ class Trial:
 
     def _run_command(self) -> None:
         """Into the log and not a pipe, which a daemon would keep open."""
-        limit = ["timeout", "--kill-after=5", str(self.timeout)]
         with ExitStack() as stack:
             log = None
             with suppress(OSError):
                 log = stack.enter_context(LOG.open("a"))
-            line = [*limit, "sh", "-c", str(self.command)]
-            status = subprocess.call(line, stdout=log, stderr=log)
-        if status:
+            line = ["sh", "-c", str(self.command)]
+            shell = subprocess.Popen(line, stdout=log, stderr=log, process_group=0)
+        try:
+            shell.wait(self.timeout)
+        except subprocess.TimeoutExpired:
+            _report("the command of --run took too long")
+        finally:
+            if shell.poll() is None:
+                os.killpg(shell.pid, signal.SIGKILL)
+        if status := shell.wait():
             _report(f"the command of --run ended with status {status}")
 
     def _restore(self) -> None:
@@ -111,26 +129,36 @@ class Trial:
         for saved in self.snapshot.ports:
             if not saved.home.is_dir():
                 raise system.Error(f"no port at {saved.home.parent.name}")
-        self._restore()
 
     def _try(self) -> None:
-        self._load(self.module)
-        WAITING.touch()
-        _report(f"waiting {self.timeout} seconds for 'ixgbe-bulk switch confirm'")
-        system.wait_for(lambda: not WAITING.exists(), self.timeout)
-        if end_wait():
-            raise system.Error("nobody has confirmed")
+        """The time runs from before the ports go down."""
+        signal.signal(signal.SIGALRM, _time_is_up)
+        try:
+            signal.alarm(self.timeout)
+            try:
+                self._load(self.module)
+                WAITING.touch()
+                _report("waiting for 'ixgbe-bulk switch confirm'")
+                self._restore()
+                while not CONFIRMED.exists():
+                    time.sleep(0.05)
+            finally:
+                signal.alarm(0)
+                WAITING.unlink(missing_ok=True)
+        except Overdue:
+            raise system.Error(f"nobody has confirmed in {self.timeout} s") from None
 
     def carry_out(self) -> None:
         """Ends with the new module, or with the best that could be had."""
         if _survive(self._try):
             _report(f"confirmed: keeping {self.module}")
-        elif _survive(lambda: self._load(self.way_back)):
-            _report(f"went back to {self.way_back}")
-        else:
+            return
+        end = f"went back to {self.way_back}"
+        if not _survive(lambda: self._load(self.way_back)):
             _survive(lambda: system.run("modprobe", "ixgbe"))
-            self._restore()
-            _report(f"could not go back to {self.way_back}; left it to modprobe")
+            end = f"could not go back to {self.way_back}; left it to modprobe"
+        self._restore()
+        _report(end)
 
 
 def run() -> None:

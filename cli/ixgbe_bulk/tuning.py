@@ -94,8 +94,7 @@ def _table(port: Port, shown: str) -> list[str] | None:
         return []
     first, count = min(table), len(set(table))
     if table == [first + i % count for i in range(len(table))]:
-        queues = len(list(port.path.glob("queues/rx-*")))
-        default = not first and count in (queues, min(queues, RSS_QUEUES))
+        default = not first and count in (port.queues, min(port.queues, RSS_QUEUES))
         return [] if default else ["start", str(first), "equal", str(count)]
     if table == sorted(table):
         entries = Counter(table)

@@ -4,6 +4,7 @@
 import json
 import re
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ from .port import Port
 # What IPv6 gives every port that is up.
 AUTOMATIC_ROUTE = re.compile(r"(\w+ )?(fe80:|ff00:).* proto kernel")
 PPPOE = "/proc/net/pppoe"
+REDIRECTED = ("tx_xdp_bulks", "tx_xdp_no_link")
+WATCH_SECONDS = 0.5
 STACKED = ("ipvlan", "ipvtap", "macsec", "macvlan", "macvtap", "vlan")
 
 
@@ -24,7 +27,7 @@ def _ip_users(port: Port) -> Iterator[str]:
             if not address["local"].startswith("fe80:"):
                 yield f"the address {address['local']}/{address['prefixlen']}"
     # Not "dev PORT", which passes over routes with several next hops.
-    for route in system.run("ip", "-o", "route", "show", "table", "all").splitlines():
+    for route in system.run("ip", "-o", "route", "show", "table", "all").split("\n"):
         if f" dev {port.name} " in route and not AUTOMATIC_ROUTE.match(route):
             yield f"the route '{' '.join(route.split())}'"
     for nexthop in system.listing("ip", "nexthop", "show", *dev):
@@ -47,10 +50,10 @@ def _devices(port: Port) -> Iterator[str]:
     for upper in port.path.glob("upper_*"):
         yield f"the device {upper.name.removeprefix('upper_')}"
     # sysfs has no such link to a container's.
-    index = int(port.read("ifindex"))
+    index = port.index
     for path in _namespaces():
         done = system.attempt("nsenter", f"--net={path}", "ip", "-d", "-j", "link")
-        for link in json.loads(done.stdout or "[]"):
+        for link in json.loads(done.stdout or "[]", strict=False):
             kind = link.get("linkinfo", {}).get("info_kind")
             if kind in STACKED and link.get("link_index") == index:
                 yield f"the device {link['ifname']} of another network namespace"
@@ -61,7 +64,7 @@ def _filters(port: Port) -> Iterator[str]:
         # Those that the kernel attaches by itself have no handle.
         if qdisc["handle"] != "0:":
             yield f"the {qdisc['kind']} qdisc"
-    if bpf.has_tcx(int(port.read("ifindex"))):
+    if bpf.has_tcx(port.index):
         yield "a tcx program"
     if shutil.which("nft"):
         hooks = system.attempt("nft", "list chains; list flowtables").stdout
@@ -72,16 +75,37 @@ def _filters(port: Port) -> Iterator[str]:
         yield "ntuple rules"
 
 
+def _senders(port: Port) -> Iterator[str]:
+    """What sends through the port from elsewhere, and needs no address on it."""
+    devmaps = list(bpf.devmaps_with(port.index))
+    yield from (f"the devmap {name}" for name in devmaps)
+    actions = system.attempt("tc", "actions", "list", "action", "mirred").stdout
+    if f" to device {port.name})" in actions:
+        yield "a tc mirred action"
+    if shutil.which("nft"):
+        rules = system.attempt("nft", "--terse", "list", "ruleset").stdout
+        if re.search(rf'\b(fwd|dup) .*"{re.escape(port.name)}"', rules):
+            yield "an nftables fwd or dup rule"
+    # A program that calls bpf_redirect() shows only by its frames.
+    if not devmaps and "xdp" not in port.link():
+        before = port.counters()
+        time.sleep(WATCH_SECONDS)
+        after = port.counters()
+        if any(after.get(name) != before.get(name) for name in REDIRECTED):
+            yield "frames that XDP redirects to it"
+
+
 def attached_to(port: Port) -> Iterator[str]:
     """The users that go with the port for good: nothing can save them."""
     yield from _devices(port)
     if "xdp" in port.link():
         yield "an XDP program"
-    if f" {port.name}:q" in system.attempt("ss", "--xdp", "--all").stdout:
+    if port.socket_queues():
         yield "an AF_XDP socket"
     if port.name in system.read(PPPOE).split():
         yield "a PPPoE session"
     yield from _filters(port)
+    yield from _senders(port)
 
 
 def of(port: Port) -> Iterator[str]:

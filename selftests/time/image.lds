@@ -24,5 +24,5 @@ SECTIONS
 	.data ALIGN(4096) : { *(.data .data.*) }
 	.bss ALIGN(4096) : { *(.bss .bss.*) }
 
-	/DISCARD/ : { *(.discard.* .note.* .orc_* .BTF .debug_*) }
+	/DISCARD/ : { *(.discard.* .note.* .orc_* .BTF .BTF.* .debug_*) }
 }

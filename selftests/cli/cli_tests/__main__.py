@@ -13,12 +13,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from fnmatch import fnmatch
 
-from . import bench, check, refusal, report, status, switch
+from . import bench, check, refusal, report, status, switch, symptoms, watch
 
 EXIT_SKIP = 4
 CASES: dict[str, Callable[[ExitStack], None]] = {
     module.__name__.rpartition(".")[2] + name.removeprefix("test"): function
-    for module in (status, report, refusal, check, bench, switch)
+    for module in (status, symptoms, watch, report, refusal, check, bench, switch)
     for name, function in vars(module).items()
     if name.startswith("test_")
 }

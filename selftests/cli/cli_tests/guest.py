@@ -1,19 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run commands in the guest, and compare its network before and after."""
 
+import ctypes
 import difflib
+import mmap
 import os
 import re
 import socket
+import struct
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from ixgbe_bulk import bpf, programs
+from ixgbe_bulk import bpf
+from ixgbe_bulk.objects import Object
 
 NETIF, PEER = os.environ.get("NETIF", ""), os.environ.get("PEER", "")
 SECONDS = 600
+HERE = Path(__file__).parent
+USERS_OBJECT = HERE.parent / "bpf/users.bpf.o"
+AF_XDP, SOL_XDP = 44, 283
+XDP_RX_RING, XDP_UMEM_REG, XDP_UMEM_FILL_RING, XDP_UMEM_COMPLETION_RING = 2, 4, 5, 6
 
 SHOW = """
 ip -d link; ip address; ip nexthop; ip -4 rule; ip -6 rule; ip token; ip netns
@@ -81,10 +89,60 @@ def cover(undo: ExitStack, path: str, text: str) -> None:
     change(undo, f"mount --bind {fake} {path}", f"umount {path}")
 
 
-def attach(undo: ExitStack) -> None:
-    """Give $NETIF a program that passes everything."""
-    program = bpf.load(programs.verdict(programs.XDP_PASS)(0))
-    undo.callback(os.close, bpf.link_xdp(program, socket.if_nametoindex(NETIF)))
+def attach(undo: ExitStack, name: str = "pass", port: str = NETIF) -> Object:
+    """Give a port one of the programs of users.bpf.c."""
+    found = Object(USERS_OBJECT)
+    found.choose(name)
+    found.load()
+    link = bpf.link_xdp(found.program(name), socket.if_nametoindex(port))
+    undo.callback(os.close, link)
+    return found
+
+
+def redirect_to(undo: ExitStack, target: str) -> None:
+    """Give $NETIF a program that calls bpf_redirect()."""
+    address, _ = attach(undo, "by_index").variables()
+    ctypes.c_uint32.from_address(address).value = socket.if_nametoindex(target)
+
+
+def bind_xdp_socket(undo: ExitStack) -> socket.socket:
+    """On queue 0 of $NETIF. Nobody fills or reads its rings."""
+    memory = undo.enter_context(mmap.mmap(-1, 1 << 16))
+    xsk = undo.enter_context(socket.socket(AF_XDP, socket.SOCK_RAW))
+    start = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    xsk.setsockopt(SOL_XDP, XDP_UMEM_REG, struct.pack("QQII", start, 1 << 16, 4096, 0))
+    for ring in (XDP_UMEM_FILL_RING, XDP_UMEM_COMPLETION_RING, XDP_RX_RING):
+        xsk.setsockopt(SOL_XDP, ring, 16)
+    address = struct.pack("HHIII", AF_XDP, 0, socket.if_nametoindex(NETIF), 0, 0)
+    assert ctypes.CDLL(None).bind(xsk.fileno(), address, len(address)) == 0
+    return xsk
+
+
+def both_up(undo: ExitStack) -> None:
+    """A new driver, whose ports have a link and send nothing of their own."""
+    fresh(undo)
+    undo.callback(sh, "nicctl 0 restore; nicctl 1 restore")
+    sh(
+        """
+        for port in $NETIF $PEER; do
+            echo 1 >/proc/sys/net/ipv6/conf/$port/disable_ipv6
+            ip link set $port up
+            nicctl $port set wire=sink
+        done
+        """
+    )
+    wait_for_link(NETIF)
+    wait_for_link(PEER)
+
+
+@contextmanager
+def traffic(source: str = "flows=64") -> Iterator[None]:
+    """$NETIF is offered 2000 frames a second, unless the source says otherwise."""
+    sh(f"nicctl 0 start pace=timed burst=20 interval_us=10000 {source}")
+    try:
+        yield
+    finally:
+        sh("nicctl 0 stop")
 
 
 def network() -> list[str]:

@@ -1,22 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0
 """check and bench leave a port alone that is in use, or is not one."""
 
-import ctypes
-import mmap
 import os
 import socket
-import struct
 from contextlib import ExitStack
 from pathlib import Path
 from unittest import mock
 
-from ixgbe_bulk import bpf, programs, users
+from ixgbe_bulk import bpf, users
+from ixgbe_bulk.objects import Object
 from ixgbe_bulk.port import Port
 
-from .guest import NETIF, attach, change, fresh, says, sh, unchanged, wait_for_link
+from .guest import (
+    NETIF,
+    PEER,
+    USERS_OBJECT,
+    attach,
+    bind_xdp_socket,
+    both_up,
+    change,
+    fresh,
+    redirect_to,
+    says,
+    sh,
+    traffic,
+    unchanged,
+    wait_for_link,
+)
 
-AF_XDP, SOL_XDP = 44, 283
-XDP_TX_RING, XDP_UMEM_REG, XDP_UMEM_FILL_RING, XDP_UMEM_COMPLETION_RING = 3, 4, 5, 6
 PROG_TYPE_SCHED_CLS, TCX_EGRESS = 3, 47
 VFS = "/sys/class/net/$NETIF/device/sriov_numvfs"
 # How each user comes and goes.
@@ -48,26 +59,37 @@ USERS = {
         "ethtool -N $NETIF flow-type udp4 action -1 loc 0",
         "ethtool -N $NETIF delete 0; ethtool -K $NETIF ntuple off",
     ),
+    "the devmap 'next'": (
+        "bpftool map create /sys/fs/bpf/m type devmap_hash key 4 value 4 entries 9"
+        " name next\ni=$(</sys/class/net/$NETIF/ifindex)\n"
+        "bpftool map update pinned /sys/fs/bpf/m key 7 0 0 0"
+        " value $((i % 256)) $((i / 256)) 0 0",
+        "bpftool map delete pinned /sys/fs/bpf/m key 7 0 0 0; rm /sys/fs/bpf/m",
+    ),
+    "a tc mirred action": (
+        "tc qdisc add dev lo clsact\n"
+        "tc filter add dev lo ingress matchall action mirred egress mirror dev $NETIF",
+        "tc qdisc del dev lo clsact\n"
+        "while tc actions list action mirred | grep to.device; do sleep 0.1; done",
+    ),
+    "an nftables fwd or dup rule": (
+        "nft add table netdev t; nft add chain netdev t c\n"
+        "nft add rule netdev t c fwd to $NETIF",
+        "nft delete table netdev t",
+    ),
     "virtual functions": (f"echo 1 >{VFS}", f"echo 0 >{VFS}"),
 }
 
 
-def _bind_xdp_socket(undo: ExitStack) -> None:
-    memory = undo.enter_context(mmap.mmap(-1, 1 << 16))
-    xsk = undo.enter_context(socket.socket(AF_XDP, socket.SOCK_RAW))
-    start = ctypes.addressof(ctypes.c_char.from_buffer(memory))
-    xsk.setsockopt(SOL_XDP, XDP_UMEM_REG, struct.pack("QQII", start, 1 << 16, 4096, 0))
-    for ring in (XDP_UMEM_FILL_RING, XDP_UMEM_COMPLETION_RING, XDP_TX_RING):
-        xsk.setsockopt(SOL_XDP, ring, 16)
-    address = struct.pack("HHIII", AF_XDP, 0, socket.if_nametoindex(NETIF), 0, 0)
-    assert ctypes.CDLL(None).bind(xsk.fileno(), address, len(address)) == 0
-
-
 def _attach_tcx(undo: ExitStack) -> None:
-    code = (bpf.Insn * 2)(*programs.verdict(0)(0))
-    libbpf, index = bpf.libbpf(), socket.if_nametoindex(NETIF)
-    program = libbpf.bpf_prog_load(PROG_TYPE_SCHED_CLS, None, b"GPL", code, 2, None)
-    undo.callback(os.close, libbpf.bpf_link_create(program, index, TCX_EGRESS, None))
+    found = Object(USERS_OBJECT)
+    for each in found._all("program"):
+        is_tc = bpf.libbpf().bpf_program__type(each) == PROG_TYPE_SCHED_CLS
+        bpf.libbpf().bpf_program__set_autoload(each, is_tc)
+    found.load()
+    program, index = found.program("classify"), socket.if_nametoindex(NETIF)
+    link = bpf.libbpf().bpf_link_create(program, index, TCX_EGRESS, None)
+    undo.callback(os.close, link)
 
 
 def _connect_link_local(undo: ExitStack) -> None:
@@ -104,12 +126,45 @@ def test_finds_each_user(undo: ExitStack) -> None:
         says(_first_user(), "a tcx program")
     _list_pppoe_session(undo)
     says(_first_user(), "a PPPoE session")
-    _bind_xdp_socket(undo)
+    bind_xdp_socket(undo)
     says(_first_user(), "an AF_XDP socket")
     attach(undo)
     says(_first_user(), "an XDP program")
     _connect_link_local(undo)
     says(_first_user(), "a link-local TCP connection")
+
+
+def test_of_a_redirect_target(undo: ExitStack) -> None:
+    both_up(undo)
+    redirect_to(undo, PEER)
+    sh("nicctl 1 clear")
+    with traffic():
+        says(sh("ixgbe-bulk check $PEER", 2), "frames that XDP redirects to it")
+        says(sh("ixgbe-bulk switch stock", 2), f"{PEER}: frames that XDP redirects")
+    assert sh("nicctl 1 counters mac_resets") == "0\n"
+
+
+def test_of_bad_programs(undo: ExitStack) -> None:
+    fresh(undo)
+    sh("nicctl 0 clear")
+    theirs = f"--object {USERS_OBJECT}"
+    for arguments, reason in {
+        "--object /tmp/none": "there is no file /tmp/none",
+        "--object /etc/passwd": "/etc/passwd is no BPF object",
+        theirs: "has several XDP programs: give --section with one of",
+        f"{theirs} --section tc": "has no XDP program in 'tc'",
+        f"{theirs} --section unsafe": "the verifier says: ",
+        "--latency": "need a PEER",
+        "$NETIF_PCI": "PEER must be another port",
+    }.items():
+        text = sh(f"ixgbe-bulk bench $NETIF {arguments}", 2)
+        says(text, reason)
+        assert text.count("\n") == 1, text
+    assert sh("nicctl 0 counters mac_resets; ls /sys/fs/bpf/s* 2>&- || true") == "0\n"
+    sh("ip link set $NETIF up; ip link set $NETIF down")
+    with unchanged():
+        text = sh(f"ixgbe-bulk bench $NETIF {theirs} --section egress", 2)
+        says(text, "cannot replace the XDP program")
 
 
 def test_changes_nothing(undo: ExitStack) -> None:

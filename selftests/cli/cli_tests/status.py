@@ -28,9 +28,21 @@ def test_of_a_healthy_port(undo: ExitStack) -> None:
     port = status["ports"][0]
     mode = MODES.get(os.environ["DMA_MODE"], "iommu")
     assert (port["dma_mode"], port["path"], port["link"]) == (mode, "bulk", "down")
-    foreign = "direct" if mode == "direct" else "copy up to 256 bytes, then sg"
-    assert port["tiers"] == {"xdp_tx": "retained", "redirect": foreign}, port
     assert set(port["warnings"]) <= {"bounce"} and not port["losses"], port
+
+
+def test_of_a_port_by_any_of_its_names(undo: ExitStack) -> None:
+    fresh(undo)
+    other = "an-altname-of-more-than-15"
+    sh(f"ip link property add dev $NETIF altname {other}; dmesg --clear")
+    status = json.loads(sh(f"ixgbe-bulk status --json {other} $NETIF_PCI"))
+    assert [port["name"] for port in status["ports"]] == [NETIF], status
+    assert status["ports"][0]["dma_mode"] == MODES.get(os.environ["DMA_MODE"], "iommu")
+
+
+def test_of_the_module_for_tracers(undo: ExitStack) -> None:
+    fresh(undo)
+    sh("bpftool btf dump file /sys/kernel/btf/ixgbe | grep \"FUNC 'ixb_probe'\"")
 
 
 def _sublevel(text: str) -> int:
@@ -80,6 +92,7 @@ def test_names_losses_and_costly_settings(undo: ExitStack) -> None:
     # A cure is a command that works.
     for name in ("loopback", "rxvlan", "flags"):
         sh(port["warnings"][name].partition(": ")[2])
+    sh(_port()["warnings"]["vlan-filter"].partition(": ")[2])
     text = sh("ixgbe-bulk status $NETIF")
     says(text, "10 rx_bad_frame (marked bad", "native")
     assert "ethtool" not in text and "NUMA" not in text, text
@@ -92,8 +105,8 @@ def test_says_why_a_port_takes_the_stock_path(undo: ExitStack) -> None:
 
 
 def test_says_why_stock_is_running(undo: ExitStack) -> None:
-    def why(*log: str) -> str:
-        return driver.find(log).why or ""
+    def why() -> str:
+        return driver.find().why or ""
 
     release = os.uname().release
     change(undo, "use-driver none", "use-driver bulk")
@@ -122,10 +135,11 @@ def test_says_why_stock_is_running(undo: ExitStack) -> None:
     installed = system.run("modinfo", "-n", "ixgbe").strip()
     change(undo, f"mount --bind $IXGBE_KO {installed}", f"umount {installed}")
     says(why(), "installed after stock was loaded")
-    refused = "[1.0] ixgbe-bulk: not accepted, loading the stock ixgbe"
-    says(why(refused), "refused the module: dmesg")
+    refused = "ixgbe-bulk: not accepted, loading the stock ixgbe"
+    change(undo, f"echo '{refused}' >/dev/kmsg", "dmesg --clear")
+    says(why(), "refused the module: dmesg")
     cover(undo, "/sys/module/module/parameters/sig_enforce", "Y")
-    says(why(refused), "mokutil")
+    says(why(), "mokutil")
     cover(undo, "/proc/cmdline", "quiet ixgbe-bulk=off")
     says(why(), "ixgbe-bulk=off")
 

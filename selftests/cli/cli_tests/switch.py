@@ -3,9 +3,11 @@
 
 import array
 import fcntl
+import re
 import socket
 import struct
 from contextlib import ExitStack
+from datetime import datetime
 
 from ixgbe_bulk import driver, system, trial
 
@@ -13,6 +15,7 @@ from .guest import (
     NETIF,
     PEER,
     SECONDS,
+    USERS_OBJECT,
     attach,
     change,
     fresh,
@@ -24,6 +27,8 @@ from .guest import (
 )
 
 SIOCSHWTSTAMP = 0x89B0
+MANY_ROUTES = 2000
+ROUTER = USERS_OBJECT.with_name("router.bpf.o")
 TUNE = """
 ip link set $NETIF address 02:00:00:00:00:07 mtu 1400 txqueuelen 77 alias 'to a b' \
     promisc on allmulticast on gso_max_segs 9 group 3
@@ -52,6 +57,7 @@ address add 192.0.2.1/24 brd + dev $NETIF
 address add 192.0.2.2/24 dev $NETIF label $NETIF:b valid_lft 9000 preferred_lft 9000
 address add 2001:db8::1/64 dev $NETIF
 address add 2001:db8::2/64 dev $NETIF nodad
+address add 192.0.3.1 peer 192.0.3.2/31 dev $NETIF metric 7
 address add 198.18.0.1/24 dev $PEER
 address add 198.19.0.1/24 dev other
 address add 2001:db8:9::1/64 dev other nodad
@@ -71,6 +77,10 @@ route add 10.3.0.0/16 nexthop via 192.0.2.9 weight 2 nexthop via 198.19.0.9
 route add 10.4.0.0/16 via 198.19.0.9 src 192.0.2.1
 route add 10.5.0.0/16 via 203.0.113.1 dev $NETIF onlink
 route add 10.6.0.0/16 via inet6 2001:db8::9 dev $NETIF
+route add 10.7.0.0/16 dev $NETIF scope global proto 77 advmss 1000 rtt 20ms
+route add 10.8.0.0/16 encap ip id 7 dst 198.19.0.9 ttl 9 dev $NETIF
+route add 10.9.0.0/16 encap seg6 mode encap segs 2001:db8::7,2001:db8::8 dev $NETIF
+route add local 10.10.0.0/16 dev $NETIF table 7
 route add ::/0 nhid 10
 route add 2001:db8:1::/48 via 2001:db8::9 expires 9000 table 7
 route add 2001:db8:2::/48 nexthop via 2001:db8:9::9 nexthop via 2001:db8::9
@@ -84,14 +94,15 @@ def _settle() -> None:
     sh('while [ "$(ip -6 address show tentative up)" ]; do sleep 0.2; done')
 
 
-def _finish(said: str, ours: bool) -> None:
+def _finish(said: str, ours: bool) -> str:
     assert system.wait_for(lambda: not trial.STATE.exists(), SECONDS)
     log = trial.LOG.read_text()
     trial.LOG.unlink()
     says(log.splitlines()[-1], said)
     assert "not restored" not in log and "Traceback" not in log, log
-    assert (driver.find([]).running == "bulk") == ours, log
+    assert (driver.find().running == "bulk") == ours, log
     _settle()
+    return log
 
 
 def test_goes_back_with_everything(undo: ExitStack) -> None:
@@ -106,8 +117,57 @@ def test_goes_back_with_everything(undo: ExitStack) -> None:
         _finish("went back", ours=False)
 
 
+def test_goes_back_on_time(undo: ExitStack) -> None:
+    """The tried driver gets no link, and the command of --run never ends."""
+    change(undo, "use-driver stock; ip link set $NETIF up", "use-driver bulk")
+    wait_for_link(NETIF)
+    sh(
+        f"""
+        ip address add 192.0.2.1/24 dev $NETIF
+        ip nexthop add id 7 via 192.0.2.9 dev $NETIF
+        for i in {{1..{MANY_ROUTES}}}; do
+            echo route add 10.$((i / 256)).$((i % 256)).0/24 nhid 7
+        done | ip -batch -
+        """
+    )
+    _settle()
+    undo.callback(sh, "nicctl 0 restore")
+    ours = "[ -e /sys/class/net/$NETIF/bulk ]"
+    for forward in ("nicctl 0 set link_lost=1", "sleep 999"):
+        with unchanged():
+            run = f"if {ours}; then {forward}; else nicctl 0 restore; fi"
+            sh(f"ixgbe-bulk switch --timeout 20 --run '{run}' $IXGBE_KO")
+            log = _finish("went back", ours=False)
+        loads = re.findall(r"^(\S+ \S+) loading", log, re.MULTILINE)
+        tried, back = map(datetime.fromisoformat, loads)
+        assert 19 <= (back - tried).total_seconds() <= 22, log
+    sh("! pgrep -f '^sleep 999'")
+
+
+def test_gives_each_port_its_name(undo: ExitStack) -> None:
+    """A new driver's ports are eth0 and eth1."""
+    fresh(undo)
+    for first, second in (("eth1", "eth2"), ("dead", "a#b")):
+        sh(
+            f"""
+            use-driver stock
+            ip link set $NETIF name {first} mtu 1300 up
+            ip link set $PEER name {second} mtu 1400 up
+            ip address add 192.0.2.1/24 dev {first}
+            ip address add 198.18.0.1/24 dev {second}
+            ip route add 10.1.0.0/16 nexthop via 192.0.2.9 nexthop via 198.18.0.9
+            """
+        )
+        wait_for_link(first)
+        wait_for_link(second)
+        _settle()
+        with unchanged():
+            sh("ixgbe-bulk switch --timeout 1 $IXGBE_KO")
+            _finish("went back", ours=False)
+
+
 def test_stays_when_confirmed(undo: ExitStack) -> None:
-    """By its other name, with a command, and with routes that have no carrier."""
+    """With a command, and with routes that have no carrier."""
     unusual(undo)
     change(undo, "nicctl 1 set link_lost=1", "nicctl 1 restore")
     shape = "tc qdisc add dev $NETIF root handle 1: pfifo limit 7"
@@ -121,12 +181,12 @@ def test_stays_when_confirmed(undo: ExitStack) -> None:
         """
     )
     with unchanged():
-        text = sh(f'ixgbe-bulk-switch --timeout {SECONDS} --run "{shape}" $IXGBE_KO')
-        says(text, "the pfifo qdisc", "/ixgbe-bulk-switch confirm")
+        text = sh(f'ixgbe-bulk switch --timeout {SECONDS} --run "{shape}" $IXGBE_KO')
+        says(text, "the pfifo qdisc", "/ixgbe-bulk switch confirm")
         assert system.wait_for(trial.WAITING.exists, SECONDS)
         assert system.read(trial.PANIC_ON_OOPS) == "1"
-        says(sh("ixgbe-bulk-switch stock", 1), "another switch is under way")
-        sh("ixgbe-bulk-switch confirm")
+        says(sh("ixgbe-bulk switch stock", 2), "another switch is under way")
+        sh("ixgbe-bulk switch confirm")
         _finish("confirmed: keeping", ours=True)
 
 
@@ -134,11 +194,17 @@ def test_names_what_it_cannot_restore(undo: ExitStack) -> None:
     fresh(undo)
     change(undo, "ip netns add box; ip link set $PEER netns box", "ip netns del box")
     sh("ip link add top link $NETIF type macvlan; tc qdisc add dev $NETIF clsact")
+    sh(
+        f"""
+        ip link set $NETIF up
+        ip route add 10.1.0.0/16 encap bpf xmit obj {ROUTER} section lwt_xmit dev $NETIF
+        """
+    )
     attach(undo)
     sh("nicctl 0 clear")
     text = sh("ixgbe-bulk switch stock", 2)
     says(text, "the device top", "an XDP program", "the clsact qdisc", "give --run")
-    says(text, "its place in another network namespace")
+    says(text, "its place in another network namespace", "encapsulation bpf")
     sh(f"ip -n box link set {PEER} netns 1")
     says(sh("ixgbe-bulk switch /etc/passwd", 2), "is not an ixgbe module")
     says(sh("ixgbe-bulk switch confirm", 2), "no switch is waiting")

@@ -54,7 +54,7 @@ test_cli_manual_and_completion_have_every_option()
 		grep "ixgbe-bulk $command" manual
 		completions "" | grep -x "$command"
 		for option in $(cli/ixgbe-bulk "$command" --help |
-				grep -o '^  --[a-z]*'); do
+				grep -o '^  --[a-z-]*'); do
 			grep -e "$option" manual
 			completions "$command" -- | grep -xe "$option"
 		done
@@ -66,6 +66,5 @@ test_bench_hw_hands_its_variables_on()
 	install -D -t selftests/bench "$repo/selftests/bench/bench-hw.sh"
 	refused 'name a port with NETIF=' make bench-hw
 	refused "no port 'a b'" make bench-hw NETIF='a b'
-	refused 'PEER must be another port' make bench-hw NETIF=x PEER=x
 	refused "not '0'" make bench-hw NETIF=x PEER=y DURATION=0
 }

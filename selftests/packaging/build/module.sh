@@ -45,6 +45,33 @@ test_broken_compiler_answers_no_probe()
 	[ ! -e work/present.answer ]
 }
 
+has_section()
+{
+	readelf --section-headers --wide build/*/ixgbe.ko | grep -qF " $1 "
+}
+
+test_module_has_btf_or_the_build_says_why()
+{
+	local tool
+
+	toy_module
+	make
+	has_section .BTF
+	has_section .debug_info && false
+	make DEBUG_INFO=1
+	has_section .debug_info
+	refused 'VMLINUX=none is not a file' make VMLINUX=none
+
+	mkdir bin
+	for tool in /usr/bin/*; do
+		[[ $tool == */pahole ]] || echo "$tool"
+	done | xargs -d '\n' ln -s -t bin
+	PATH=$PWD/bin make >said 2>&1
+	says 'no BTF: pahole is not installed'
+	has_section .BTF && false
+	has_section .text
+}
+
 test_rebuilds_only_what_changed()
 {
 	toy_module
@@ -105,10 +132,10 @@ test_install_refusals()
 
 test_switch_arguments()
 {
-	local switch=scripts/host/ixgbe-bulk-switch
+	local switch=(cli/ixgbe-bulk switch)
 
-	refused usage: $switch
-	refused 'unrecognized arguments: --fast' $switch --fast bulk
-	refused 'expected one argument' $switch --timeout
-	refused "not '0'" $switch --timeout 0 bulk
+	refused usage: "${switch[@]}"
+	refused 'unrecognized arguments: --fast' "${switch[@]}" --fast bulk
+	refused 'expected one argument' "${switch[@]}" --timeout
+	refused "not '0'" "${switch[@]}" --timeout 0 bulk
 }

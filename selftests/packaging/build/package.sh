@@ -24,8 +24,8 @@ test_package_is_the_same_from_make_and_dpkg_buildpackage()
 	grep -F 'ours()' "made/$source/stock/99.1/ixgbe_main.c"
 	grep -x 99.1.7 "made/$source/stock/99.1/version"
 	grep -Fx "PACKAGE_VERSION=\"$(<VERSION)\"" "made/$source/dkms.conf"
-	made/usr/sbin/ixgbe-bulk-switch --help | grep -e --timeout
-	"made/$source/scripts/host/ixgbe-bulk-switch" --help | grep -e --timeout
+	made/usr/sbin/ixgbe-bulk switch --help | grep -e --timeout
+	[ -s made/usr/share/ixgbe-bulk/ixgbe_bulk/programs.bpf.o ]
 
 	dpkg-buildpackage --build=binary --no-sign --ignore-builtin-builddeps
 	dpkg-deb -x "../$deb" built

@@ -14,7 +14,8 @@ SELFTESTS = cache.BUILD / "selftests"
 
 def variables(kernel: Kernel) -> list[str]:
     """What points the module's build at a kernel."""
-    return [f"KDIR={kernel.headers}", f"STOCK={kernel.source}"]
+    paths = {"KDIR": kernel.headers, "STOCK": kernel.source, "VMLINUX": kernel.image}
+    return [f"{name}={path}" for name, path in paths.items()]
 
 
 def module_path(kernel: Kernel) -> Path:

@@ -184,7 +184,8 @@ class Host:
             apt-get -y install /mnt/{DEB}
             [ ! -e /var/lib/dkms/ixgbe-bulk/{released.VERSION} ]
             [ ! -e /usr/src/ixgbe-bulk-{released.VERSION} ]
-            /usr/sbin/ixgbe-bulk-switch --help
+            [ ! -L /usr/sbin/ixgbe-bulk-switch ]
+            /usr/sbin/ixgbe-bulk switch --help
             """,
         )
         self._on_disk(self.first, "bulk")
@@ -235,7 +236,7 @@ class Host:
             setpriv --reuid=nobody makepkg --nodeps
             mkdir /srv/arch
             bsdtar -C /srv/arch -xf ixgbe-bulk-dkms-{VERSION}-1-any.pkg.tar*
-            /srv/arch/usr/bin/ixgbe-bulk-switch --help
+            /srv/arch/usr/bin/ixgbe-bulk switch --help
             [ ! -e /srv/arch/usr/sbin ]
             dpkg-deb -x /mnt/{DEB} /srv/debian
             diff -r /srv/{{arch,debian}}/usr/src
