@@ -83,9 +83,11 @@ class Port:
 
     def ethtool(self, option: str, *arguments: str) -> dict[str, str]:
         """The "name: value" lines that ethtool prints."""
-        text = system.run("ethtool", option, self.name, *arguments)
-        if self.name == "*" and " for *:\n" in text:
-            # ethtool has taken the name for all ports, and headed each.
+        # ethtool takes the name "*" for all ports. Netlink then heads each port's
+        # part, and an ioctl passes over a colon after a name.
+        name = "*:" if self.name == "*" and option in ("-i", "-S") else self.name
+        text = system.run("ethtool", option, name, *arguments)
+        if name == "*" and " for *:\n" in text:
             text = re.split(r" for [^ ]+:\n", text.partition(" for *:\n")[2])[0]
         return dict(re.findall(r"^\s*(\S[^:\n]*?) *:[ \t]+(.*)$", text, re.MULTILINE))
 

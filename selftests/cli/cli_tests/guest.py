@@ -127,6 +127,7 @@ def both_up(undo: ExitStack) -> None:
         for port in $NETIF $PEER; do
             echo 1 >/proc/sys/net/ipv6/conf/$port/disable_ipv6
             ip link set $port up
+            ethtool -N $port rx-flow-hash udp4 sdfn
             nicctl $port set wire=sink
         done
         """

@@ -22,7 +22,7 @@ from .guest import (
 
 # These come from settings, and status.py tests them.
 SETTINGS = {"bounce", "flags", "one-cpu", "rxvlan"}
-FLOOD = "burst=400 flows=64"
+FLOOD = "burst=400 flows=64 obeys_pause=1"
 
 
 def _status(port: str) -> dict[str, Any]:
@@ -33,7 +33,10 @@ def _status(port: str) -> dict[str, Any]:
 def _warns(*names: str, port: str = NETIF) -> dict[str, Any]:
     """Of these and nothing else."""
     status = _status(port)
-    assert status["warnings"].keys() - SETTINGS == set(names), status
+    assert status["warnings"].keys() - SETTINGS == set(names), (
+        status["warnings"],
+        status["rates"],
+    )
     return status
 
 
@@ -90,11 +93,11 @@ def test_of_an_overload(undo: ExitStack) -> None:
     sh("ethtool -X $NETIF weight 0 1; ethtool -A $NETIF autoneg off rx on tx on")
     attach(undo, "slow")
     with traffic(FLOOD):
-        says(_status(NETIF)["warnings"]["pausing"], "for queue 1,", "under a flood")
+        warnings = _warns("one-queue", "pausing")["warnings"]
+        says(warnings["pausing"], "for queue 1,", "under a flood")
         sh("ethtool -A $NETIF autoneg off rx off tx off")
-        warnings = _status(NETIF)["warnings"]
+        warnings = _warns("one-queue", "overflow")["warnings"]
         says(warnings["overflow"], "at full queue 1:", "under a flood")
-        assert "pausing" not in warnings, warnings
     sh("sleep 1")
     status = _warns()
     assert status["losses"] and not status["rates"]["losses"], status

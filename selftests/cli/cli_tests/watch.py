@@ -49,9 +49,10 @@ def test_top_in_a_pipe(undo: ExitStack) -> None:
     assert [row[0] for row in queues] == ["0", "1"], text
     for name, rate in {"bulk": 1500, "lost": 500, "core": 0}.items():
         column = heads.index(name)
-        shown = _number(total[column])
+        shown = sum(_number(row[column]) for row in queues)
         assert rate / 2 <= shown <= rate * 2, text
-        assert abs(sum(_number(row[column]) for row in queues) - shown) <= shown / 50
+        # The card's own counts of lost frames have no queue.
+        assert shown * 0.98 <= _number(total[column]) <= shown * 2.1, text
     says(near, "rx_bad_frame")
     says(far, "tiers: ")
 
