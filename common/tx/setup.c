@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocates, frees and shows a Tx ring's mapping state. */
+#include <linux/scatterlist.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
 #include "sqe.h"
-
-static void *bulk_array(size_t n, size_t size, int node)
-{
-	return kvzalloc_node(array_size(n, size), GFP_KERNEL, node);
-}
 
 /**
  * bulk_tx_create - allocate all that the tiers need
@@ -29,14 +25,17 @@ int bulk_tx_create(struct bulk_tx *tx, const struct bulk_tx_params *params)
 	tx->min_len = params->min_len;
 	tx->max_len = params->max_len;
 	tx->mask = sqes - 1;
-	tx->sqes = bulk_array(sqes, sizeof(*tx->sqes), node);
-	tx->bufs = bulk_array(n, sizeof(*tx->bufs), node);
-	tx->frames = bulk_array(n, sizeof(*tx->frames), node);
-	tx->sg = bulk_array(n, sizeof(*tx->sg), node);
-	if (!tx->sqes || !tx->bufs || !tx->frames || !tx->sg)
+	tx->sqes = kvzalloc_node(sqes * sizeof(*tx->sqes), GFP_KERNEL, node);
+	/* Apart, each of these would be rounded up to nearly twice its size. */
+	tx->sg = kvzalloc_node(n * (sizeof(*tx->sg) + sizeof(*tx->bufs) +
+				    sizeof(*tx->frames)), GFP_KERNEL, node);
+	if (!tx->sqes || !tx->sg)
 		return -ENOMEM;
 
-	return bulk_copy_create(&tx->copy, tx->bdev->dev, params->ring_size);
+	tx->bufs = (void *)&tx->sg[n];
+	tx->frames = (void *)&tx->bufs[n];
+	return bulk_copy_create(&tx->copy, tx->bdev->dev,
+				params->ring_size * BULK_COPY_PER_DESC);
 }
 
 /**
@@ -48,8 +47,6 @@ void bulk_tx_destroy(struct bulk_tx *tx)
 	WARN_ON_ONCE(tx->head != tx->tail);
 	bulk_copy_destroy(&tx->copy, tx->bdev->dev);
 	kvfree(tx->sg);
-	kvfree(tx->frames);
-	kvfree(tx->bufs);
 	kvfree(tx->sqes);
 }
 

@@ -9,7 +9,7 @@
 
 #include <bulk/ring.h>
 
-/* An area has so many bytes for each descriptor of its ring, up to a limit. */
+/* An XDP ring's area has so many bytes for each descriptor, up to a limit. */
 #define BULK_COPY_PER_DESC	128
 #define BULK_COPY_SIZE		SZ_64K
 /* Frames start on a cache line, so the CPU never writes one the NIC reads. */
@@ -31,9 +31,9 @@ struct bulk_copy {
  * more frames to the next tier.
  */
 static inline int bulk_copy_create(struct bulk_copy *copy, struct device *dev,
-				   u32 ring_size)
+				   u32 wanted)
 {
-	u32 size = min_t(u32, ring_size * BULK_COPY_PER_DESC, BULK_COPY_SIZE);
+	u32 size = clamp_t(u32, wanted, PAGE_SIZE, BULK_COPY_SIZE);
 
 	for (size = rounddown_pow_of_two(size); size >= PAGE_SIZE; size /= 2) {
 		copy->va = dma_alloc_coherent(dev, size, &copy->dma,

@@ -4,9 +4,24 @@
  * ring->bulk_tx owns it. The stock ring's indexes stay 0, so the stock driver's
  * hang and link-loss checks never reset the port on its account.
  */
+#include <linux/vmalloc.h>
+
 #include "tx/txq.h"
 
 #define IXB_TXDCTL_WTHRESH	GENMASK(22, 16)
+
+/* With its indexes at 0, the stock driver looks at its first buffer only. */
+static int ixb_tx_shrink_stock_ring(struct ixgbe_ring *ring)
+{
+	struct ixgbe_tx_buffer *first = vzalloc(sizeof(*first));
+
+	if (!first)
+		return -ENOMEM;
+
+	vfree(ring->tx_buffer_info);
+	ring->tx_buffer_info = first;
+	return 0;
+}
 
 static int ixb_txq_create(struct ixb_port *port, struct ixgbe_ring *ring)
 {
@@ -36,7 +51,7 @@ static int ixb_txq_create(struct ixb_port *port, struct ixgbe_ring *ring)
 
 	txq->rs = kvzalloc_node(txq->count * sizeof(*txq->rs), GFP_KERNEL,
 				node);
-	return txq->rs ? 0 : -ENOMEM;
+	return txq->rs ? ixb_tx_shrink_stock_ring(ring) : -ENOMEM;
 }
 
 /* @ring may be a copy that ethtool is about to swap in, whose pointers are

@@ -40,7 +40,9 @@ int ixb_skb_setup(struct ixb_port *port, struct ixgbe_ring *ring)
 	ring->bulk_skb = skbq;
 	skbq->bdev = &port->bdev;
 	skbq->copies = &port->stats.queue[ring->queue_index].tx_copybreak;
-	return bulk_copy_create(&skbq->copy, ring->dev, ring->count);
+	/* Byte queue limits keep such a ring far from full. */
+	return bulk_copy_create(&skbq->copy, ring->dev,
+				ring->count * BULK_COPY_ALIGN);
 }
 
 void ixb_skb_free(struct ixgbe_ring *ring)

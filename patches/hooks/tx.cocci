@@ -36,6 +36,7 @@ identifier adapter, ring;
  ixgbe_configure_tx_ring(struct ixgbe_adapter *adapter,
 			 struct ixgbe_ring *ring) {
 	... when any
++	if (!ring->bulk_tx)
 	memset(ring->tx_buffer_info, ...);
 +	txdctl = ixb_tx_configure(ring, txdctl);
 	... when any
