@@ -82,6 +82,7 @@ struct ixb_tuning {
  * @xsk: the zero-copy socket bound to each queue
  * @no_rxq: stands in for the Rx queue of a socket that has none
  * @stand_in: receives in the place of a ring that is being swapped, or NULL
+ * @binding: the socket that is being bound, which no frame can reach yet
  * @free_txq: a hardware Tx queue that no ring has
  * @added: memory for the two rings of a channel that was added while running
  * @hidden: the Rx ring whose registers only the holder of RTNL may write
@@ -117,6 +118,7 @@ struct ixb_port {
 	struct xsk_buff_pool *xsk[MAX_RX_QUEUES];
 	struct xdp_rxq_info no_rxq;
 	struct ixgbe_ring *stand_in;
+	struct xsk_buff_pool *binding;
 	u32 free_txq;
 	void *added[MAX_RX_QUEUES];
 	const struct ixgbe_ring *hidden;

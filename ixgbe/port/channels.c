@@ -261,6 +261,8 @@ int ixb_channels_change(struct ixb_port *port, u32 count)
 	if (fewer)
 		ixb_channels_remove(port, count);
 
+	/* Without pause frames, full queues drop only if there are several. */
+	ixgbe_update_rx_drop(adapter);
 	ixb_atr_resume(port);
 	ixb_irq_rename(port);
 	return 0;

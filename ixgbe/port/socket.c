@@ -116,7 +116,9 @@ static int ixb_xsk_bind(struct ixb_port *port, struct xsk_buff_pool *xsk,
 
 	WRITE_ONCE(port->xsk[qid], xsk);
 	set_bit(qid, adapter->af_xdp_zc_qps);
+	port->binding = xsk;
 	ixb_xsk_switch(port, qid);
+	port->binding = NULL;
 	return 0;
 }
 

@@ -5,8 +5,8 @@
 /* A poll of fewer frames has kept up, even with the shortest ring. */
 #define IXB_RX_BUSY	32
 
-/* Is the ring over half full, or out of buffers, even after a poll? */
-static bool ixb_rx_lags(const struct ixb_rxq *rxq)
+/* Is the ring over half full, or out of buffers? */
+bool ixb_rx_lags(const struct ixb_rxq *rxq)
 {
 	u32 middle = bulk_ring_add(rxq->next, rxq->armed / 2, rxq->count);
 

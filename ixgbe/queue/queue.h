@@ -9,6 +9,9 @@
 
 #include "xsk/xsk.h"
 
+/* No more frames fit the 82599's packet buffer, as the stock driver has it. */
+#define IXB_FIFO_FRAMES		(SZ_512K / (ETH_ZLEN + ETH_FCS_LEN))
+
 /* For a write that is under way when an Rx queue stops (4.6.7.1.1). */
 #define IXB_RX_SETTLE_US	100
 
@@ -21,6 +24,9 @@ struct ixb_spares {
 	struct ixgbe_ring *ring;
 	unsigned long made;
 };
+
+/* napi.c */
+bool ixb_rx_lags(const struct ixb_rxq *rxq);
 
 /* rx.c */
 bool ixb_rx_is_stale(struct ixgbe_ring *ring);

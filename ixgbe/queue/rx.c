@@ -241,11 +241,12 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 void ixb_rx_start(struct ixgbe_ring *ring)
 {
 	struct ixb_rxq *rxq = ring->bulk_rx;
+	struct ixb_port *port = rxq->port;
 
 	if (!rxq->xsk)
 		ixb_rx_refill(rxq, GFP_KERNEL);
-	/* The stand-in's poll may be taking the socket's chunks. */
-	else if (!rxq->port->up || !rxq->port->stand_in)
+	/* The stand-in's poll may be taking the chunks of a bound socket. */
+	else if (!port->up || !port->stand_in || rxq->xsk == port->binding)
 		ixb_xsk_refill(rxq);
 }
 

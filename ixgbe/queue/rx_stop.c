@@ -2,9 +2,6 @@
 /* Stops and starts one hardware Rx queue while the port runs. */
 #include "queue/queue.h"
 
-/* No more frames fit the 82599's packet buffer, as the stock driver has it. */
-#define IXB_FIFO_FRAMES		(SZ_512K / (ETH_ZLEN + ETH_FCS_LEN))
-
 /* Polls until @ring has no frames, or has passed on all that it and the packet
  * buffer can have held. Its vector is paused before and after. Frames for the
  * ring that comes next pile up meanwhile, so the sleep has little slack.

@@ -78,6 +78,26 @@ static void ixb_rx_poll_instead(struct ixgbe_ring *ring, struct ixgbe_ring *of)
 	ixb_vector_remove(of, &of->q_vector->rx);
 }
 
+/* Drains @from, whose frames have been steered to @to. Rules move one by one,
+ * so @to can have filled up meanwhile, and hold up the last frames of @from
+ * (7.1.5.5.1). Then the two take turns.
+ */
+static void ixb_rx_run_dry(struct ixgbe_ring *from, struct ixgbe_ring *to)
+{
+	u64 before, end = to->stats.packets + to->count + IXB_FIFO_FRAMES;
+
+	ixb_rx_drain(from);
+	while (ixb_rx_lags(to->bulk_rx) && to->stats.packets < end) {
+		before = to->stats.packets;
+		ixb_rx_poll_instead(to, from);
+		ixb_vector_poll(from->q_vector);
+		ixb_rx_poll_instead(from, to);
+		ixb_rx_drain(from);
+		if (to->stats.packets == before)
+			break;
+	}
+}
+
 /* Hands the queue's work to the stand-in, and leaves the ring hidden. */
 static void ixb_rx_step_down(struct ixb_port *port, struct ixgbe_ring *ring)
 {
@@ -87,7 +107,11 @@ static void ixb_rx_step_down(struct ixb_port *port, struct ixgbe_ring *ring)
 	ixb_steer(port, ring->queue_index, stand_in->reg_idx);
 
 	ixb_vector_pause(ring->q_vector);
-	ixb_rx_drain(ring);
+	/* The stand-in has no turn while the ring has the socket's chunks. */
+	if (ring->xsk_pool && port->xsk[ring->queue_index])
+		ixb_rx_drain(ring);
+	else
+		ixb_rx_run_dry(ring, stand_in);
 	if (!ixb_rx_disable(ring)) {
 		ixb_vector_resume(ring->q_vector);
 		ixb_reset_begin(port, "an Rx queue does not stop");
@@ -112,18 +136,20 @@ static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 	ixb_steer(port, ring->queue_index, ring->reg_idx);
 
 	ixb_vector_pause(ring->q_vector);
-	ixb_rx_drain(stand_in);
-	/* A socket's ring gets its chunks only now. A frame that has waited for
-	 * them can have held up the stand-in's last ones (7.1.5.5.1).
+	/* A bound socket's ring gets its chunks only now. Under traffic it must
+	 * not wait for any, or it would hold up the stand-in's last frames.
 	 */
 	if (ring->xsk_pool) {
-		ixb_xsk_refill(ring->bulk_rx);
 		ixb_rx_drain(stand_in);
+		if (stand_in->stats.packets)
+			ring->bulk_rx->wait.chunks = get_jiffies_64();
+		ixb_xsk_refill(ring->bulk_rx);
 	}
+	WRITE_ONCE(ring->netdev, port->adapter->netdev);
+	ixb_rx_run_dry(stand_in, ring);
 	ixb_stats_adopt_rx(ring, stand_in);
 	ixb_rx_poll_instead(ring, stand_in);
 
-	WRITE_ONCE(ring->netdev, port->adapter->netdev);
 	ixb_vector_poll(ring->q_vector);
 	ixb_rx_drain(ring);
 	ixb_rx_show(ring);

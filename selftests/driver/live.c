@@ -239,9 +239,11 @@ static void steady_rate(long index)
 /*
  * The host's frames go on while a socket binds to their queue, and closes. With
  * pause frames, many flows come so fast that some meet each step of the change.
+ * The longest @burst keeps the packet buffer full.
  */
-static void socket_comes_and_goes(long pause)
+static void socket_comes_and_goes(long burst)
 {
+	bool pause = burst > 1;
 	struct restart_marks marks;
 	struct counters *before;
 	struct prog *prog;
@@ -260,7 +262,7 @@ static void socket_comes_and_goes(long pause)
 	model_clear(model_of(&netif));
 
 	model_start(model_of(&netif), &(struct model_source){
-		.pace = MODEL_PACE_TIMED, .burst = pause ? 4 : 1,
+		.pace = MODEL_PACE_TIMED, .burst = burst,
 		.interval_us = pause ? 50 : 500, .obeys_pause = pause,
 		.flows = 64, .vary_ip = true,
 	});
@@ -486,8 +488,9 @@ int main(int argc, char **argv)
 	ktap_add(steered_by_type, ETH_P_8021AD, "keeps_qinq");
 	ktap_add(steered_by_rule, ETH_P_PAE, "keeps_type_of_rule");
 	ktap_add(steered_by_rule, 0, "keeps_flow_of_rule");
-	ktap_add(socket_comes_and_goes, true, "socket_binds");
-	ktap_add(socket_comes_and_goes, false, "socket_binds_without_pause");
+	ktap_add(socket_comes_and_goes, 4, "socket_binds");
+	ktap_add(socket_comes_and_goes, 64, "socket_binds_in_a_flood");
+	ktap_add(socket_comes_and_goes, 1, "socket_binds_without_pause");
 	ktap_add(unsteered_blocks_nothing, 0, "unsteered_blocks_nothing");
 	ktap_add(no_table_to_clear, 0, "no_table_to_clear");
 	ktap_add(new_mtu_holds, 0, "new_mtu_holds");
