@@ -156,6 +156,8 @@ static int register_memory(struct xsk *xsk)
 			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (xsk->area == MAP_FAILED)
 		return -errno;
+	/* libxdp would go on from where an earlier try has left the ring. */
+	xsk->fill = (struct xsk_ring_prod){};
 	xsk->umem = xsk_umem__create_opts(xsk->area, &xsk->fill,
 					  &xsk->completion, &config);
 	if (!xsk->umem)

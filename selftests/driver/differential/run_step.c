@@ -187,9 +187,9 @@ static void send_burst(unsigned int count, long *trait)
 	struct xsk *reader = port_state(&netif).xdp_prog_id ? xsk : NULL;
 
 	rss_steer(&netif, xsk ? xsk->options.queue : 0);
-	for (int i = 0; i < TRIES; i++)
-		if (try_burst(count, reader, trait))
-			break;
+	for (int i = 1; !try_burst(count, reader, trait); i++)
+		if (i == TRIES)
+			fail("%d bursts in a row were held up", i);
 	undo_now(&netif);
 }
 
