@@ -104,9 +104,11 @@ static __always_inline struct head *head_of(struct xdp_md *ctx)
 SEC("xdp.frags")
 int check(struct xdp_md *ctx)
 {
-	struct head *head = head_of(ctx);
+	struct head *head = (void *)(long)ctx->data;
 
-	if (!head || head->to != bpf_htonl(NOBODY))
+	/* A shortened frame comes back without its IP header. */
+	if ((void *)(head + 1) > (void *)(long)ctx->data_end ||
+	    head->to != bpf_htonl(NOBODY))
 		return XDP_DROP;
 	if (!head->laps)
 		return XDP_PASS;

@@ -26,7 +26,10 @@ kbuild "$obj" "${options[@]}" modules ||
 	    "The compiler's messages are above. The stock source must match" \
 	    "the kernel (STOCK=<kernel tree or tarball>)."
 
-echo "$btf ${DEBUG_INFO:-0}" | update_file "$obj/settings"
+{
+	echo "$btf ${DEBUG_INFO:-0}"
+	[ "$btf" != own ] || cksum <"$base"
+} | update_file "$obj/settings"
 if [[ $obj/ixgbe.ko -nt $obj/finished || $obj/settings -nt $obj/finished ]]; then
 	# shellcheck source=/dev/null
 	. "$obj/tools.sh"

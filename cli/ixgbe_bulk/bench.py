@@ -90,6 +90,11 @@ def _loads(args: argparse.Namespace, own: Programs) -> Iterator[Load]:
         theirs = Object(args.object)
         name = theirs.choose(args.section)
         theirs.load()
+        if theirs.redirects_freely():
+            raise system.Error(
+                f"{args.object} calls bpf_redirect(), which could flood a port that "
+                "is in use: use bpf_redirect_map() with a devmap"
+            )
         yield Load(f"{name}()", theirs, theirs.program(name), None, theirs.has_devmap())
 
 

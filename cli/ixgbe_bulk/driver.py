@@ -102,3 +102,8 @@ def find() -> Driver:
         running = "stock"
         why = _why_not_loaded() if installed else _why_not_installed(release)
     return Driver(running, version, installed, release, why, *_source())
+
+
+def is_held() -> bool:
+    """Whether rmmod would fail. A tracing program holds what it is attached to."""
+    return system.read(MODULE / "refcnt") not in ("", "0")

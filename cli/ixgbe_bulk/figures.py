@@ -59,12 +59,16 @@ def limit(trial: Trial, wire: float) -> str:
     return "generator" if trial.handled >= CLOSE * reached else "port"
 
 
-def no_loss_rate(at: Callable[[float], Trial], highest: float) -> float:
-    """A binary search, as in RFC 2544. Returns a rate that a trial has reached."""
+def no_loss_rate(at: Callable[[float], Trial], highest: float) -> float | None:
+    """A binary search, as in RFC 2544. Returns a rate that a trial has reached,
+    or None if frames circle and so hide the losses.
+    """
     low, high, rate, best = 0.0, highest, highest, 0.0
     for _ in range(1 + SEARCH_STEPS):
         trial = at(rate)
-        if trial.handled >= (trial.offered or 0):
+        if trial.offered is None or CLOSE * trial.sent > trial.offered:
+            return None
+        if trial.handled >= trial.offered:
             low, best = rate, max(best, trial.rate)
         else:
             high = rate

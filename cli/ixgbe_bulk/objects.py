@@ -3,6 +3,7 @@
 
 import ctypes
 import os
+import struct
 from collections.abc import Iterator
 from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
@@ -14,6 +15,8 @@ from .system import Error
 PROG_TYPE_UNSPEC, PROG_TYPE_XDP = 0, 6
 MAP_TYPE_PROG_ARRAY = 3
 LOG_BYTES = 1 << 24
+# A struct bpf_insn that calls bpf_redirect()
+CALL_REDIRECT = struct.pack("BBhi", 0x85, 0, 0, 23)
 
 
 def _text(function: str, thing: c_void_p) -> str:
@@ -59,6 +62,7 @@ class Object:
             # An older loader took any section's name.
             if libbpf().bpf_program__type(program) == PROG_TYPE_UNSPEC:
                 libbpf().bpf_program__set_type(program, PROG_TYPE_XDP)
+                libbpf().bpf_program__set_expected_attach_type(program, bpf.ATTACH_XDP)
             if libbpf().bpf_program__type(program) == PROG_TYPE_XDP:
                 name = _text("bpf_program__name", program)
                 offered[name] = _text("bpf_program__section_name", program)
@@ -96,6 +100,18 @@ class Object:
         size = c_size_t()
         start = pointer("bpf_map__initial_value", self.map(".bss"), byref(size))
         return start.value or 0, size.value
+
+    def redirects_freely(self) -> bool:
+        """Whether a loaded program can send to a device that is in no devmap."""
+        size = len(CALL_REDIRECT)
+        for program in self._all("program"):
+            if libbpf().bpf_program__fd(program) < 0:
+                continue
+            length = size * libbpf().bpf_program__insn_cnt(program)
+            code = ctypes.string_at(pointer("bpf_program__insns", program), length)
+            if CALL_REDIRECT in (code[i : i + size] for i in range(0, length, size)):
+                return True
+        return False
 
     def has_devmap(self) -> bool:
         """Whether it can be told where to redirect."""

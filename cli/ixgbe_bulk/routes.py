@@ -54,7 +54,7 @@ class Table:
         words = " " + " ".join(STATE.sub("", DEVICE.sub(number, words)).split())
         if " nhid " in words:
             words = OF_THE_NEXTHOP.sub("", words)
-        for kind in re.findall(r" encap (\S+)", words):
+        for kind in re.findall(r"(?<! mode) encap (\S+)", words):
             if kind not in ENCAPSULATIONS:
                 self.beyond_saving.add(f"a route with the encapsulation {kind}")
         words = SEGMENTS.sub(lambda found: f"segs {found[1].replace(' ', ',')}", words)

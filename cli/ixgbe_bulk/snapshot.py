@@ -44,6 +44,8 @@ SYSFS = (
 OBSOLETE_SYSCTLS = ("base_reachable_time", "retrans_time")
 # 10GBASE-T takes several seconds to train.
 LINK_SECONDS = 30
+# A deleted namespace gives its ports back in the background.
+RETURN_SECONDS = 5
 AWAY = f"ixgbe-bulk-{os.getpid()}"
 
 Commands = Iterator[list[str]]
@@ -120,6 +122,8 @@ class SavedPort:
         return ["ip", "link", "set", "dev", self.port.name, *words]
 
     def _present(self) -> Port:
+        if not system.wait_for(lambda: any(self.home.iterdir()), RETURN_SECONDS):
+            raise system.Error(f"{self.port.name} is in another network namespace")
         return Port(next(self.home.iterdir()).name)
 
     def index_commands(self) -> Commands:
@@ -127,9 +131,12 @@ class SavedPort:
         can be chosen only as the port enters a network namespace.
         """
         name = self._present().name
-        back = ["netns", str(os.getpid()), "index", str(self.link["ifindex"])]
+        back = ["ip", "-n", AWAY, "link", "set", "dev", name, "netns", str(os.getpid())]
         yield ["ip", "link", "set", "dev", name, "netns", AWAY]
-        yield ["ip", "-n", AWAY, "link", "set", "dev", name, *back]
+        yield [*back, "index", str(self.link["ifindex"])]
+        # Another device has taken the index.
+        if not any(self.home.iterdir()):
+            yield back
 
     def aside_commands(self) -> Commands:
         """A new port may have got the name that belongs to another."""

@@ -90,6 +90,8 @@ class Stage:
         cabled = bool(self.peer) and not load.redirects
         self.port.configure({"page-pool": ours}, loopback=not cabled)
         self.port.attach(self._own.program("locate"))
+        # A thread would poll on any CPU, not on the measured one.
+        self.port.write("threaded", 0)
         self._sender = self._egress = self.port
         if self.peer:
             self.peer.configure({"page-pool": ours or cabled}, loopback=not cabled)
@@ -198,6 +200,9 @@ class Stage:
                 began = time.monotonic()
                 events = cpus.count_events(layout.measured, seconds)
                 ended = time.monotonic()
+            # In loopback, what a user's program sends back would never drain.
+            if self._load.sends is None and self._sender is self.port:
+                self.port.attach(self._own.program("drop"))
             after = self._read_when_drained()
         # No frame may go on circling.
         self.port.attach(self._own.program("drop"))

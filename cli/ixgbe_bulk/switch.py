@@ -18,6 +18,8 @@ from .snapshot import Snapshot
 
 SUMMARY = "replace the running driver, and go back unless you confirm"
 DEVICES = Path("/sys/bus/pci/drivers/ixgbe")
+# File systems, block devices and their transports
+REMOTE = re.compile(r"\b(nfs4?|cifs|smb3|ceph|[nr]bd\d+|iscsi|fcoe|tcp|rdma)\b")
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,6 +95,24 @@ def _beyond_saving(ports: Sequence[Port], saved: Snapshot) -> Iterator[str]:
             yield f"{folder.parent.name}: its place in another network namespace"
 
 
+def _is_remote(path: str) -> bool:
+    found = system.run("findmnt", "-nv", "-o", "FSTYPE,SOURCE", "-T", path)
+    kind, source = found.splitlines()[-1].split(maxsplit=1)
+    disks = system.attempt("lsblk", "-nrs", "-o", "KNAME,TRAN", "--", source).stdout
+    return bool(REMOTE.search(f"{kind} {disks}"))
+
+
+def _check_host() -> None:
+    """The way back runs programs while the ports are down."""
+    if not Path("/proc/self/ns/net").samefile("/proc/1/ns/net"):
+        raise system.Error("a switch must start in the host's network namespace")
+    for path in ("/", "/usr", __file__):
+        if _is_remote(path):
+            raise system.Error(f"{path} is on network storage: reboot instead")
+    if driver.is_held():
+        raise system.Error("ixgbe is held, perhaps by a tracing program: end it first")
+
+
 def _check_ports(ports: Sequence[Port]) -> None:
     for each in ports:
         each.need_plain_name()
@@ -126,6 +146,7 @@ def _start(args: argparse.Namespace) -> None:
             raise system.Error(busy) from None
         unless_started.callback(shutil.rmtree, trial.STATE)
         ports = port.every()
+        _check_host()
         _check_ports(ports)
         saved = Snapshot.of(ports)
         _check_saved(ports, saved, bool(args.command))

@@ -93,6 +93,12 @@ def _overload(port: Port, rates: Figures, sockets: set[int]) -> Advice:
             f"the AF_XDP socket does not keep up on {_queues(losing)}: its program "
             "has to read its Rx ring, and supply its fill ring, sooner",
         )
+    if failed := sum(n for queue, n in refused.items() if queue not in sockets):
+        yield (
+            "redirect-failed",
+            f"the kernel refuses {short(failed)} redirects a second: the target does "
+            "not exist, is down, has a smaller MTU, or takes no XDP frames",
+        )
     if full := {queue: n for queue, n in dropped.items() if queue not in sockets}:
         yield (
             "overflow",

@@ -28,6 +28,7 @@ LOG = Path("/var/log/ixgbe-bulk-switch.log")
 PANIC = Path("/proc/sys/kernel/panic")
 PANIC_ON_OOPS = Path("/proc/sys/kernel/panic_on_oops")
 REBOOT_SECONDS = 10
+UNLOAD_SECONDS = 30
 
 
 class Overdue(BaseException):
@@ -124,6 +125,7 @@ class Trial:
         """Fails unless the module takes every port that its predecessor had."""
         _report(f"loading {module}")
         if driver.MODULE.is_dir():
+            system.wait_for(lambda: not driver.is_held(), UNLOAD_SECONDS)
             system.run("rmmod", "ixgbe")
         system.run("insmod", str(module), *self.parameters)
         for saved in self.snapshot.ports:
@@ -140,8 +142,9 @@ class Trial:
                 WAITING.touch()
                 _report("waiting for 'ixgbe-bulk switch confirm'")
                 self._restore()
-                while not CONFIRMED.exists():
+                while WAITING.exists():
                     time.sleep(0.05)
+                _time_is_up()
             finally:
                 signal.alarm(0)
                 WAITING.unlink(missing_ok=True)

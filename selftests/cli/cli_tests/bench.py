@@ -36,7 +36,7 @@ def _measures(ports: str) -> None:
     rows = RATES.findall(text)
     assert [row[0] for row in rows] == ["drop", "tx", "redirect"], text
     says(text, "DMA mode", "Flags that were off: dma-sg xdp-rings", "| Limit |")
-    assert re.search(r"- Card: .*(82599|X5\d0)", text), text
+    assert re.search(r"- Card: .*10.*, 8086:[0-9a-f]{4}, PCIe", text), text
 
     # Each trial ran for at least its second, and only ours counts verdicts.
     frames = [[float(mpps) * 1e6 - 500 for mpps in row[1:]] for row in rows]
@@ -125,9 +125,12 @@ def test_draws_its_conclusions(_: ExitStack) -> None:
         assert figures.limit(trial, wire) == limit, trial
 
     def up_to_700(rate: float) -> Trial:
-        return replace(TRIAL, offered=int(rate), handled=min(int(rate), 700))
+        return replace(
+            TRIAL, offered=int(rate), sent=int(rate), handled=min(int(rate), 700)
+        )
 
-    assert 700 - 1000 / 64 <= figures.no_loss_rate(up_to_700, 1000) <= 700
+    assert 700 - 1000 / 64 <= (figures.no_loss_rate(up_to_700, 1000) or 0) <= 700
+    assert figures.no_loss_rate(lambda _: replace(TRIAL, sent=2000), 1000) is None
     # 64 CPUs that do not exist share no core, so any may send.
     usable = range(1000, 1064)
     layout = cpus.Layout.of(usable, {1002, 1003}, range(4), every=False)

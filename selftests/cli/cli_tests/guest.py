@@ -25,11 +25,14 @@ XDP_RX_RING, XDP_UMEM_REG, XDP_UMEM_FILL_RING, XDP_UMEM_COMPLETION_RING = 2, 4, 
 
 SHOW = """
 ip -d link; ip address; ip nexthop; ip -4 rule; ip -6 rule; ip token; ip netns
-ip -4 route show table all; ip -6 route show table all
+ip -4 route show table all; ip -6 route show table all | grep -v 'proto kernel'
+# These are in the order in which the links came up.
+ip -6 route show table all proto kernel | sort
 ip neighbour show nud permanent | sort; ip neighbour show proxy; tc qdisc | sort
 ip maddress | grep static; bridge fdb | grep ^02
 grep . /proc/sys/kernel/panic{,_on_oops}
-for port in $NETIF $PEER; do
+for port in /sys/bus/pci/drivers/ixgbe/*/net/*; do
+    port=${port##*/}
     for option in -k -g -l -c -a -n --show-priv-flags; do ethtool $option $port; done
     ethtool $port | grep -v Link.detected
     ethtool -n $port rx-flow-hash udp4
@@ -57,7 +60,7 @@ def sh(script: str, status: int = 0) -> str:
         ["bash", "-ec", script],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        text=True,
+        errors="backslashreplace",
         timeout=SECONDS,
         check=False,
     )

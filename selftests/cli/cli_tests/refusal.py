@@ -154,6 +154,7 @@ def test_of_bad_programs(undo: ExitStack) -> None:
         theirs: "has several XDP programs: give --section with one of",
         f"{theirs} --section tc": "has no XDP program in 'tc'",
         f"{theirs} --section unsafe": "the verifier says: ",
+        f"{theirs} --section by_index": "calls bpf_redirect(), which could flood",
         "--latency": "need a PEER",
         "$NETIF_PCI": "PEER must be another port",
     }.items():

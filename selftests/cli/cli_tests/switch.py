@@ -205,7 +205,12 @@ def test_names_what_it_cannot_restore(undo: ExitStack) -> None:
     text = sh("ixgbe-bulk switch stock", 2)
     says(text, "the device top", "an XDP program", "the clsact qdisc", "give --run")
     says(text, "its place in another network namespace", "encapsulation bpf")
+    inside = sh("nsenter --net=/run/netns/box ixgbe-bulk switch stock", 2)
+    says(inside, "the host's network namespace")
     sh(f"ip -n box link set {PEER} netns 1")
+    sh("mkdir -p /tmp/nfs; echo 'echo nfs4 server:/' >/tmp/nfs/findmnt")
+    sh("sed -i '1i #!/bin/sh' /tmp/nfs/findmnt; chmod +x /tmp/nfs/findmnt")
+    says(sh("PATH=/tmp/nfs:$PATH ixgbe-bulk switch stock", 2), "on network storage")
     says(sh("ixgbe-bulk switch /etc/passwd", 2), "is not an ixgbe module")
     says(sh("ixgbe-bulk switch confirm", 2), "no switch is waiting")
     assert not trial.STATE.exists() and sh("nicctl 0 counters mac_resets") == "0\n"

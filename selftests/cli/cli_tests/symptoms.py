@@ -75,8 +75,10 @@ def test_of_a_bond(undo: ExitStack) -> None:
     redirect_to(undo, "bond7")
     with traffic():
         assert _warns()["rates"]["redirects"]["bulk"]
-        sh("ip link set near master bond7")
+        sh("ethtool -K far gro on; ip link set far up; ip link set near master bond7")
         says(_warns("core-redirect")["warnings"]["core-redirect"], "a bond with")
+        sh("ip link set bond7 down")
+        says(_warns("redirect-failed")["warnings"]["redirect-failed"], "is down")
 
 
 def test_of_memory_and_spread(undo: ExitStack) -> None:
