@@ -5,7 +5,7 @@
  * So a stand-in, on the first hardware queue that is free, takes its frames
  * meanwhile. It is polled in the queue's place and under the queue's number,
  * and each of the two runs dry before the other is polled, which keeps the
- * frames in order.
+ * frames in order unless the queue is overloaded.
  */
 #include "queue/queue.h"
 
