@@ -48,7 +48,7 @@ void ixb_rx_flush_fifo(struct ixb_port *port)
 
 /* ixgbe_set_rx_mode() and the watchdog rewrite a queue's registers without
  * RTNL, and could bring back what they had read. The first passes over a ring
- * that has no device. A hidden ring must not be polled.
+ * that has no device. Such a ring must not be polled.
  */
 void ixb_rx_hide(struct ixgbe_ring *ring)
 {

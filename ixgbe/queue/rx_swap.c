@@ -85,15 +85,22 @@ static void ixb_rx_poll_instead(struct ixgbe_ring *ring, struct ixgbe_ring *of)
 static void ixb_rx_run_dry(struct ixgbe_ring *from, struct ixgbe_ring *to)
 {
 	u64 before, end = to->stats.packets + to->count + IXB_FIFO_FRAMES;
+	struct ixb_rxq *rxq = to->bulk_rx;
+	u32 armed;
 
 	ixb_rx_drain(from);
-	while (ixb_rx_lags(to->bulk_rx) && to->stats.packets < end) {
+	while (ixb_rx_lags(rxq) && to->stats.packets < end) {
 		before = to->stats.packets;
+		armed = rxq->armed;
+		/* Under traffic, a socket's ring must not wait for chunks. */
+		if (rxq->xsk && from->stats.packets)
+			rxq->wait.chunks = get_jiffies_64();
+
 		ixb_rx_poll_instead(to, from);
 		ixb_vector_poll(from->q_vector);
 		ixb_rx_poll_instead(from, to);
 		ixb_rx_drain(from);
-		if (to->stats.packets == before)
+		if (to->stats.packets == before && rxq->armed == armed)
 			break;
 	}
 }
@@ -108,7 +115,8 @@ static void ixb_rx_step_down(struct ixb_port *port, struct ixgbe_ring *ring)
 
 	ixb_vector_pause(ring->q_vector);
 	/* The stand-in has no turn while the ring has the socket's chunks. */
-	if (ring->xsk_pool && port->xsk[ring->queue_index])
+	if (ring->xsk_pool && port->xsk[ring->queue_index] &&
+	    port->adapter->xdp_prog)
 		ixb_rx_drain(ring);
 	else
 		ixb_rx_run_dry(ring, stand_in);
@@ -136,13 +144,9 @@ static void ixb_rx_step_up(struct ixb_port *port, struct ixgbe_ring *ring)
 	ixb_steer(port, ring->queue_index, ring->reg_idx);
 
 	ixb_vector_pause(ring->q_vector);
-	/* A bound socket's ring gets its chunks only now. Under traffic it must
-	 * not wait for any, or it would hold up the stand-in's last frames.
-	 */
+	/* A bound socket's ring gets its chunks only now. */
 	if (ring->xsk_pool) {
 		ixb_rx_drain(stand_in);
-		if (stand_in->stats.packets)
-			ring->bulk_rx->wait.chunks = get_jiffies_64();
 		ixb_xsk_refill(ring->bulk_rx);
 	}
 	WRITE_ONCE(ring->netdev, port->adapter->netdev);
