@@ -27,6 +27,7 @@ int ixb_probe(struct ixgbe_adapter *adapter);
 bool ixb_covers(const struct ixgbe_adapter *adapter);
 bool ixb_enabled(const struct ixgbe_adapter *adapter);
 int ixb_count_xdp_rings(struct ixgbe_adapter *adapter, int possible);
+int ixb_count_pool_xdp_rings(struct ixgbe_adapter *adapter);
 void ixb_rings_created(struct ixgbe_adapter *adapter);
 void ixb_rings_going(struct ixgbe_adapter *adapter);
 int ixb_open_prepare(struct ixgbe_adapter *adapter);
@@ -43,6 +44,7 @@ void ixb_tune_port(struct ixgbe_adapter *adapter);
 int ixb_check_mtu(struct ixgbe_adapter *adapter, int mtu);
 int ixb_check_tc(struct ixgbe_adapter *adapter, u8 tc);
 int ixb_check_fcoe(struct ixgbe_adapter *adapter);
+int ixb_check_vfs(struct ixgbe_adapter *adapter, u32 vfs);
 netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 				   netdev_features_t features);
 
@@ -70,7 +72,6 @@ int ixb_bpf(struct ixgbe_adapter *adapter, struct netdev_bpf *bpf);
 /* hw/loopback.c */
 bool ixb_loopback_is_on(const struct ixgbe_adapter *adapter);
 int ixb_loopback_check(struct ixgbe_adapter *adapter, bool on, u32 vfs);
-int ixb_loopback_check_vfs(struct ixgbe_adapter *adapter, u32 vfs);
 u32 ixb_loopback_speed(struct ixgbe_adapter *adapter);
 void ixb_loopback_start(struct ixgbe_adapter *adapter);
 void ixb_loopback_stop(struct ixgbe_adapter *adapter);

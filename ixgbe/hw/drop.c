@@ -7,7 +7,7 @@
 
 static void ixb_rx_write_drop(struct ixb_port *port, struct ixgbe_ring *ring)
 {
-	bool drop = port->rx_drops || port->rx_flushing;
+	bool drop = port->rx_drops || port->rx_flushing || ixb_vfs(port);
 
 	ixb_rx_edit_srrctl(ring, IXGBE_SRRCTL_DROP_EN,
 			   drop ? IXGBE_SRRCTL_DROP_EN : 0);

@@ -28,11 +28,6 @@ int ixb_loopback_check(struct ixgbe_adapter *adapter, bool on, u32 vfs)
 	return -EINVAL;
 }
 
-int ixb_loopback_check_vfs(struct ixgbe_adapter *adapter, u32 vfs)
-{
-	return ixb_loopback_check(adapter, ixb_loopback_is_on(adapter), vfs);
-}
-
 static void ixb_set_bits(struct ixgbe_hw *hw, u32 reg, u32 bits, bool on)
 {
 	u32 others = IXGBE_READ_REG(hw, reg) & ~bits;

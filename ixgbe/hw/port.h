@@ -37,7 +37,8 @@
 /* For the reads that a queue has begun: PCIe's default completion timeout. */
 #define IXB_DISABLE_US		(50 * USEC_PER_MSEC)
 
-#define IXB_NO_XDP_MODES	(IXGBE_FLAG_SRIOV_ENABLED | \
+/* The queues are divided into pools, for VFs or macvlans, or into classes. */
+#define IXB_DIVIDED		(IXGBE_FLAG_SRIOV_ENABLED | \
 				 IXGBE_FLAG_DCB_ENABLED)
 
 enum ixb_tunable {
@@ -71,6 +72,7 @@ struct ixb_tuning {
  * @rx_all: the buffers are safe without the port's limit on a frame
  * @looped: the MAC has been put into loopback
  * @was_target: the last rings that were made included XDP rings
+ * @ring_vfs: the number of VFs that the present rings were made for
  * @up_node: in the list of ports that are up
  * @txq_of_cpu: the index in @txq for each CPU, modulo the most there can be
  * @txq: our XDP Tx rings, while @up
@@ -107,6 +109,7 @@ struct ixb_port {
 	bool rx_all;
 	bool looped;
 	bool was_target;
+	u8 ring_vfs;
 	struct list_head up_node;
 	u8 txq_of_cpu[IXGBE_MAX_XDP_QS];
 	struct ixb_txq __rcu *txq[IXGBE_MAX_XDP_QS];
@@ -145,6 +148,21 @@ static inline bool ixb_has_rlpml(const struct ixb_port *port)
 	return port->adapter->hw.mac.type != ixgbe_mac_82599EB;
 }
 
+/* The stock driver removes VFs without RTNL, and only then makes new rings. */
+static inline u32 ixb_vfs(const struct ixb_port *port)
+{
+	return READ_ONCE(port->adapter->ring_feature[RING_F_VMDQ].offset) ?:
+	       port->ring_vfs;
+}
+
+/* The PF's pool follows the VFs'. There are 32 pools of 4 queues, or else 64 of
+ * 2 (7.2.1.2.1).
+ */
+static inline u32 ixb_pool_queues(u32 vfs)
+{
+	return vfs < 32 ? 4 : 2;
+}
+
 /* What an X550 adds to each frame once timestamps are on, which takes no reset
  * (7.1.6.2).
  */
@@ -160,20 +178,24 @@ static inline u32 ixb_stamp_room(const struct ixb_port *port)
  * @mtu: the MTU
  * @features: netdev features
  * @tcs: DCB traffic classes being asked for, or 0
+ * @vfs: the number of VFs
  * @page_pool: the private flag
  * @legacy_rx: the private flag
  * @fcoe: FCoE offload is on
  * @xsk: a zero-copy socket about to be bound, or NULL
+ * @xsk_queue: its queue
  */
 struct ixb_config {
 	const struct bpf_prog *prog;
 	u32 mtu;
 	netdev_features_t features;
 	u8 tcs;
+	u8 vfs;
 	bool page_pool;
 	bool legacy_rx;
 	bool fcoe;
 	struct xsk_buff_pool *xsk;
+	u32 xsk_queue;
 };
 
 /* Kernels differ in whether the state is a long or a bitmap. */
@@ -192,6 +214,8 @@ static inline int ixb_vector_irq(const struct ixgbe_adapter *adapter,
 }
 
 /* state.c */
+const char *ixb_mode_conflict(const struct ixb_port *port,
+			      const struct ixb_config *cfg);
 bool ixb_wants_xdp_rings(const struct ixgbe_adapter *adapter);
 struct ixb_config ixb_config_now(const struct ixb_port *port);
 

@@ -10,15 +10,17 @@
 static_assert(IXGBE_RXDCTL_ENABLE == IXGBE_TXDCTL_ENABLE);
 
 /* Malicious driver detection stops a running queue whose SRRCTL is written
- * (7.8.4.3.1). It is on only with VFs (patches/hooks/live.cocci). Then only
- * ixgbe_set_rx_drop_en() comes here for a running queue, and has turned it off.
+ * (7.8.4.3.1). It is on only with VFs (patches/hooks/live.cocci), and then a
+ * running queue's SRRCTL has no reason to change.
  */
 void ixb_rx_edit_srrctl(struct ixgbe_ring *ring, u32 mask, u32 value)
 {
 	struct ixgbe_hw *hw = &ring->q_vector->adapter->hw;
 	u32 reg = IXGBE_SRRCTL(ring->reg_idx);
+	u32 old = IXGBE_READ_REG(hw, reg), new = (old & ~mask) | value;
 
-	IXGBE_WRITE_REG(hw, reg, (IXGBE_READ_REG(hw, reg) & ~mask) | value);
+	if (new != old)
+		IXGBE_WRITE_REG(hw, reg, new);
 }
 
 /* The stock driver has enabled the queue, and would sleep for a millisecond

@@ -70,7 +70,7 @@ void ixb_tune_port(struct ixgbe_adapter *adapter)
 	for (i = 0; i < IXB_TUNABLES; i++)
 		port->tuning[i].used = port->tuning[i].wanted;
 
-	if (!ixb_enabled(adapter) || (adapter->flags & IXB_NO_XDP_MODES) ||
+	if (!ixb_enabled(adapter) || (adapter->flags & IXB_DIVIDED) ||
 	    (IXGBE_READ_REG(hw, IXGBE_MTQC) & IXGBE_MTQC_RT_ENA))
 		return;
 

@@ -10,7 +10,7 @@
 /* Hardware Tx queues for the stack: as many as it can get without a restart. */
 static u32 ixb_skb_queues(const struct ixgbe_adapter *adapter)
 {
-	if (!ixb_enabled(adapter) || (adapter->flags & IXB_NO_XDP_MODES))
+	if (!ixb_enabled(adapter) || (adapter->flags & IXB_DIVIDED))
 		return adapter->num_tx_queues;
 
 	return max(adapter->num_tx_queues,
@@ -27,11 +27,10 @@ u32 ixb_tx_queues(const struct ixgbe_adapter *adapter)
 void ixb_channels_place(struct ixb_port *port)
 {
 	struct ixgbe_adapter *adapter = port->adapter;
-	int i;
+	u32 i, first = adapter->tx_ring[0]->reg_idx + ixb_skb_queues(adapter);
 
 	for (i = 0; i < adapter->num_xdp_queues; i++)
-		adapter->xdp_ring[i]->reg_idx += ixb_skb_queues(adapter) -
-						 adapter->num_tx_queues;
+		adapter->xdp_ring[i]->reg_idx = first + i;
 	port->free_txq = ixb_tx_queues(adapter);
 }
 

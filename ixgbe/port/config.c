@@ -7,18 +7,6 @@
 #define IXB_IDLE_XDP_DESCS	4096
 
 /* Each reason names the cause, and then the cure. */
-static const char ixb_why_dcb[] = {
-	"XDP and DCB exclude each other: remove the traffic classes, or the program"
-};
-
-static const char ixb_why_sriov[] = {
-	"XDP and SR-IOV exclude each other: set sriov_numvfs to 0"
-};
-
-static const char ixb_why_macvlan[] = {
-	"XDP and macvlan offload exclude each other: turn l2-fwd-offload off"
-};
-
 static const char ixb_why_lro[] = {
 	"XDP and LRO exclude each other: turn lro off"
 };
@@ -43,17 +31,29 @@ static const char ixb_why_fcoe_frags[] = {
 	"an MTU above 3050 needs frags, which FCoE offload lacks: lower the MTU, or stop FCoE"
 };
 
-static const char *ixb_mode_conflict(const struct ixgbe_adapter *adapter,
-				     const struct ixb_config *cfg)
-{
-	if (cfg->tcs || (adapter->flags & IXGBE_FLAG_DCB_ENABLED))
-		return ixb_why_dcb;
-	if (adapter->num_vfs)
-		return ixb_why_sriov;
-	if (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED)
-		return ixb_why_macvlan;
+static const char ixb_why_pool[] = {
+	"with VFs, only queues 0 and 1 take a zero-copy socket: use those, or set sriov_numvfs to 0"
+};
 
-	return NULL;
+static const char ixb_why_small_pool[] = {
+	"with 32 VFs or more, only queue 0 takes a zero-copy socket: use that, or at most 31 VFs"
+};
+
+/* A socket needs its queue's XDP ring, and those may have half of the pool. */
+static const char *ixb_socket_conflict(const struct ixb_port *port,
+				       const struct ixb_config *cfg,
+				       struct xsk_buff_pool *xsk, u32 queue)
+{
+	const char *why;
+
+	if (!xsk)
+		return NULL;
+
+	why = cfg->xsk || cfg->vfs ? ixb_mode_conflict(port, cfg) : NULL;
+	if (!why && cfg->vfs && queue >= ixb_pool_queues(cfg->vfs) / 2)
+		why = queue > 1 ? ixb_why_pool : ixb_why_small_pool;
+
+	return why ?: ixb_xsk_conflict(port, cfg, xsk);
 }
 
 static const char *ixb_prog_conflict(const struct ixb_config *cfg)
@@ -85,14 +85,12 @@ const char *ixb_conflict(const struct ixb_port *port,
 	const char *why = NULL;
 	int i;
 
-	if (cfg->prog || cfg->xsk)
-		why = ixb_mode_conflict(port->adapter, cfg);
-	if (!why && cfg->prog)
-		why = ixb_prog_conflict(cfg);
+	if (cfg->prog)
+		why = ixb_mode_conflict(port, cfg) ?: ixb_prog_conflict(cfg);
 	if (!why)
-		why = ixb_xsk_conflict(port, cfg, cfg->xsk);
+		why = ixb_socket_conflict(port, cfg, cfg->xsk, cfg->xsk_queue);
 	for (i = 0; !why && i < ARRAY_SIZE(port->xsk); i++)
-		why = ixb_xsk_conflict(port, cfg, port->xsk[i]);
+		why = ixb_socket_conflict(port, cfg, port->xsk[i], i);
 
 	return why;
 }
@@ -109,14 +107,19 @@ u32 ixb_xdp_ring_count(const struct ixgbe_adapter *adapter)
 /* For a port that has no XDP rings. */
 const char *ixb_why_no_target(const struct ixb_port *port)
 {
-	if (port->adapter->flags & IXB_NO_XDP_MODES)
-		return "SR-IOV, DCB and macvlan offload exclude XDP";
+	struct ixb_config cfg = ixb_config_now(port);
+	const char *why = ixb_mode_conflict(port, &cfg);
+
+	if (why)
+		return why;
 	if (!port->covered)
 		return "attach a program";
 	if (!ixb_enabled(port->adapter))
 		return "attach a program, or turn page-pool on";
+	if (!(port->flags & IXB_F_XDP_RINGS))
+		return "attach a program, or turn xdp-rings on";
 
-	return "attach a program, or turn xdp-rings on";
+	return "attach a program, or halve the channels that the VFs leave";
 }
 
 /* Call when the rings have been made anew, or the Rx layout has changed. */
@@ -132,7 +135,7 @@ void ixb_update_xdp_features(struct ixb_port *port)
 			    NETDEV_XDP_ACT_NDO_XMIT_SG;
 	if (cfg.page_pool && !cfg.legacy_rx && !cfg.fcoe)
 		features |= NETDEV_XDP_ACT_RX_SG;
-	if (cfg.page_pool && (adapter->flags & IXB_NO_XDP_MODES))
+	if (cfg.page_pool && ixb_mode_conflict(port, &cfg))
 		features = 0;
 
 	compat_xsk_set_max_segs(adapter->netdev,

@@ -28,6 +28,15 @@ int ixb_check_fcoe(struct ixgbe_adapter *adapter)
 	return ixb_config_check(adapter->bulk, &cfg, NULL);
 }
 
+int ixb_check_vfs(struct ixgbe_adapter *adapter, u32 vfs)
+{
+	struct ixb_config cfg = ixb_config_now(adapter->bulk);
+
+	cfg.vfs = vfs;
+	return ixb_loopback_check(adapter, ixb_loopback_is_on(adapter), vfs) ?:
+	       ixb_config_check(adapter->bulk, &cfg, NULL);
+}
+
 /* The stock driver has dealt with LRO already. */
 netdev_features_t ixb_fix_features(struct ixgbe_adapter *adapter,
 				   netdev_features_t features)

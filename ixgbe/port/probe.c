@@ -81,31 +81,57 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 	return ixb_irq_init(port) ?: ixb_ethtool_init(port);
 }
 
+/* Ours are locked, so a CPU that comes online later can share one and an absent
+ * CPU need cost no memory. A socket needs its Rx queue's. Returns how many XDP
+ * rings that takes, but at @most.
+ */
+static int ixb_plan_xdp_rings(struct ixb_port *port, int most)
+{
+	DECLARE_BITMAP(online, IXGBE_MAX_XDP_QS) = {};
+	int cpu, rings, next = 0;
+
+	for_each_online_cpu(cpu)
+		__set_bit(cpu % IXGBE_MAX_XDP_QS, online);
+	rings = max_t(int, bitmap_weight(online, IXGBE_MAX_XDP_QS),
+		      port->adapter->num_rx_queues);
+	rings = min(rings, most);
+
+	for (cpu = 0; cpu < IXGBE_MAX_XDP_QS; cpu++)
+		WRITE_ONCE(port->txq_of_cpu[cpu],
+			   (test_bit(cpu, online) ? next++ : cpu) % rings);
+
+	return rings;
+}
+
 /* Returns how many XDP rings to make, given the stock driver's one for each
- * possible CPU. Ours are locked, so a CPU that comes online later can share one
- * and an absent CPU need cost no memory. A socket needs its Rx queue's.
+ * possible CPU.
  */
 int ixb_count_xdp_rings(struct ixgbe_adapter *adapter, int possible)
 {
-	DECLARE_BITMAP(online, IXGBE_MAX_XDP_QS) = {};
-	struct ixb_port *port = adapter->bulk;
-	int cpu, rings, next = 0;
-
 	if (!ixb_wants_xdp_rings(adapter))
 		return 0;
 	if (!ixb_enabled(adapter))
 		return possible;
 
-	for_each_online_cpu(cpu)
-		__set_bit(cpu % IXGBE_MAX_XDP_QS, online);
-	rings = max_t(int, bitmap_weight(online, IXGBE_MAX_XDP_QS),
-		      adapter->num_rx_queues);
+	return ixb_plan_xdp_rings(adapter->bulk, IXGBE_MAX_XDP_QS);
+}
 
-	for (cpu = 0; cpu < IXGBE_MAX_XDP_QS; cpu++)
-		WRITE_ONCE(port->txq_of_cpu[cpu],
-			   test_bit(cpu, online) ? next++ : cpu % rings);
+/* The same with pools. The card's switch spares only the pool that a frame is
+ * from (7.8.3.4.1), so what any other pool sent could come back to the program,
+ * and circle. The XDP rings therefore share the PF's pool with the stack, which
+ * keeps half of it at most.
+ */
+int ixb_count_pool_xdp_rings(struct ixgbe_adapter *adapter)
+{
+	int queues = ixb_pool_queues(ixb_vfs(adapter->bulk));
 
-	return rings;
+	if (!ixb_enabled(adapter) || adapter->num_rx_pools > 1 ||
+	    !ixb_wants_xdp_rings(adapter))
+		return 0;
+
+	adapter->num_tx_queues = min(adapter->num_tx_queues, queues / 2);
+	return ixb_plan_xdp_rings(adapter->bulk,
+				  queues - adapter->num_tx_queues);
 }
 
 /* The stock driver has made its vectors and rings anew. */
@@ -116,6 +142,7 @@ void ixb_rings_created(struct ixgbe_adapter *adapter)
 	if (!port->covered)
 		return;
 
+	port->ring_vfs = ixb_vfs(port);
 	ixb_channels_place(port);
 	ixb_stats_restore(port);
 	ixb_irq_restore_affinity(port);
@@ -142,6 +169,7 @@ void ixb_rings_going(struct ixgbe_adapter *adapter)
 	ixb_irq_save_affinity(port);
 	ixb_xsk_forget_rings(port);
 	ixb_channels_forget(port);
+	port->ring_vfs = 0;
 }
 
 /* A reconfiguration that ran out of memory may have left no rings at all. An

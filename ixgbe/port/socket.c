@@ -108,6 +108,7 @@ static int ixb_xsk_bind(struct ixb_port *port, struct xsk_buff_pool *xsk,
 		return err;
 
 	cfg.xsk = xsk;
+	cfg.xsk_queue = qid;
 	err = ixb_config_check(port, &cfg, NULL);
 	if (err) {
 		xsk_pool_dma_unmap(xsk, IXGBE_RX_DMA_ATTR);

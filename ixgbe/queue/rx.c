@@ -167,7 +167,7 @@ static struct bulk_shape ixb_rx_shape(struct ixgbe_ring *ring)
 	 */
 	if (ixgbe_rx_pg_size(ring) == PAGE_SIZE &&
 	    !(cfg.features & NETIF_F_RXALL) &&
-	    (ixb_has_rlpml(port) || !port->adapter->num_vfs) &&
+	    (ixb_has_rlpml(port) || !cfg.vfs) &&
 	    !(port->flags & IXB_F_WHOLE_PAGES))
 		shape = (struct bulk_shape){ IXB_RX_HALF, IXGBE_SKB_PAD };
 
@@ -209,9 +209,10 @@ u32 ixb_rx_configure(struct ixgbe_ring *ring, u32 rxdctl)
 	xdp_init_buff(&rxq->xdp, shape.size, &rxq->info);
 
 	/* The queue is about to be enabled, empty. If the port is running, a
-	 * frame that waited for it would hold up all queues (7.1.5.5.1).
+	 * frame that waited for it would hold up all queues (7.1.5.5.1). With
+	 * VFs a queue always drops, and this is the last chance to say so.
 	 */
-	if (rxq->port->up)
+	if (rxq->port->up || cfg.vfs)
 		ixb_rx_edit_srrctl(ring, 0, IXGBE_SRRCTL_DROP_EN);
 
 	if (!ixb_rx_is_ours(ring, &cfg))

@@ -3,11 +3,19 @@
 #ifndef _IXB_TX_DESC_H_
 #define _IXB_TX_DESC_H_
 
+#include <linux/bitfield.h>
+
 #include "tx/txq.h"
 
 #define IXB_TXD_DATA	(IXGBE_ADVTXD_DTYP_DATA | IXGBE_ADVTXD_DCMD_DEXT | \
 			 IXGBE_ADVTXD_DCMD_IFCS)
+/* Stock's name for this type is shifted into place only in some kernels. */
+#define IXB_TXD_CONTEXT	(FIELD_PREP(IXGBE_ADVTXD_DTYP_MASK, 2) | \
+			 IXGBE_TXD_CMD_DEXT)
+/* A queue has two contexts. The first is for checksums (7.2.3.2.3). */
+#define IXB_TXD_SECOND	BIT(IXGBE_ADVTXD_IDX_SHIFT)
 
+void ixb_txq_begin(struct ixb_txq *txq, bool pools);
 u32 ixb_txq_write_any(struct ixb_txq *txq, const struct bulk_seg *seg, u32 n,
 		      bool whole);
 u32 ixb_txq_put_chains(struct ixb_txq *txq, const struct bulk_part *parts,
@@ -59,28 +67,28 @@ static __always_inline void ixb_txq_advance(struct ixb_txq *txq, u32 descs,
  * also takes the place of the last lap's DD.
  */
 static __always_inline void ixb_txd_whole(union ixgbe_adv_tx_desc *desc,
-					  dma_addr_t addr, u64 len)
+					  dma_addr_t addr, u64 len, u64 cmd)
 {
 	const u64 twice = 1 + BIT_ULL(32 + IXGBE_ADVTXD_PAYLEN_SHIFT);
 	__le64 *words = (__le64 *)desc;
 
 	words[0] = cpu_to_le64(addr);
-	words[1] = cpu_to_le64(len * twice + IXB_TXD_DATA + IXGBE_TXD_CMD_EOP);
+	words[1] = cpu_to_le64(len * twice + cmd);
 }
 
 /* For @len bytes, after which the frame has @rest. Only its @first descriptor
  * states its length (7.2.3.2.4).
  */
 static inline void ixb_txd_part(union ixgbe_adv_tx_desc *desc, dma_addr_t addr,
-				u32 len, u32 rest, bool first)
+				u32 len, u32 rest, bool first, u64 cmd)
 {
-	u64 word = len + IXB_TXD_DATA;
+	u64 word = len + cmd;
 	__le64 *words = (__le64 *)desc;
 
 	if (first)
 		word += (u64)(len + rest) << (32 + IXGBE_ADVTXD_PAYLEN_SHIFT);
-	if (!rest)
-		word += IXGBE_TXD_CMD_EOP;
+	if (rest)
+		word -= IXGBE_TXD_CMD_EOP;
 
 	words[0] = cpu_to_le64(addr);
 	words[1] = cpu_to_le64(word);
@@ -94,7 +102,7 @@ static inline dma_addr_t ixb_txd_addr(const union ixgbe_adv_tx_desc *desc)
 /* For frames of one segment each. Returns their bytes. */
 static __always_inline u32 ixb_txd_write_whole(union ixgbe_adv_tx_desc *desc,
 					       const struct bulk_seg *segs,
-					       size_t n)
+					       size_t n, u64 cmd)
 {
 	u32 bytes = 0;
 	size_t i = 0;
@@ -102,7 +110,7 @@ static __always_inline u32 ixb_txd_write_whole(union ixgbe_adv_tx_desc *desc,
 	do {
 		u32 len = segs[i].len;
 
-		ixb_txd_whole(&desc[i], segs[i].addr, len);
+		ixb_txd_whole(&desc[i], segs[i].addr, len, cmd);
 		bytes += len;
 	} while (++i != n);
 
@@ -117,7 +125,8 @@ static __always_inline void ixb_txq_put(struct ixb_txq *txq, u32 descs,
 	u32 bytes;
 
 	if (likely(descs == frames && txq->next + descs <= txq->count))
-		bytes = ixb_txd_write_whole(&txq->desc[txq->next], segs, descs);
+		bytes = ixb_txd_write_whole(&txq->desc[txq->next], segs, descs,
+					    txq->cmd);
 	else
 		bytes = ixb_txq_write_any(txq, segs, descs, descs == frames);
 
@@ -136,6 +145,7 @@ static __always_inline u32 ixb_txq_put_mapped(struct ixb_txq *txq,
 	struct bulk_window in = window ? *window : (struct bulk_window){};
 	struct bulk_buf *bufs = bulk_tx_bufs(&txq->tx, txq->next);
 	union ixgbe_adv_tx_desc *desc = &txq->desc[txq->next];
+	u64 cmd = txq->cmd;
 	size_t i = 0;
 	u32 bytes = 0;
 
@@ -149,7 +159,7 @@ static __always_inline u32 ixb_txq_put_mapped(struct ixb_txq *txq,
 		ixb_txd_whole(&desc[i],
 			      window ? bulk_window_addr(&in, part.data) :
 				       bulk_part_addr(&part),
-			      part.len);
+			      part.len, cmd);
 		bytes += part.len;
 	} while (++i != n);
 

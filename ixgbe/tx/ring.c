@@ -6,7 +6,7 @@
  */
 #include <linux/vmalloc.h>
 
-#include "tx/txq.h"
+#include "tx/desc.h"
 
 #define IXB_TXDCTL_WTHRESH	GENMASK(22, 16)
 
@@ -96,13 +96,16 @@ void ixb_tx_free(struct ixgbe_ring *ring)
 u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl)
 {
 	struct ixb_txq *txq = ring->bulk_tx;
+	struct ixgbe_adapter *adapter;
 
 	if (!txq)
 		return txdctl;
 
+	adapter = ring->q_vector->adapter;
 	txq->ring = ring;
 	txq->desc = ring->desc;
-	txq->context = 0;
+	ixb_txq_begin(txq, (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED) ||
+			   ixb_vfs(adapter->bulk));
 	/* A socket can go while the ring runs, so only txq->xsk may name it. */
 	ring->xsk_pool = NULL;
 
@@ -147,6 +150,5 @@ void ixb_tx_purge(struct ixgbe_ring *ring)
 	bulk_tx_release(&txq->tx, bulk_tx_fence(&txq->tx));
 	txq->rs_tail = txq->rs_head;
 	txq->used = 0;
-	txq->next = 0;
 	spin_unlock_bh(&txq->lock);
 }

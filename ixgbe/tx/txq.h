@@ -58,6 +58,7 @@ struct ixb_rs_batch {
  * @foreign: memory whose owner waits for it has been queued since @timer ran
  * @timer: flushes and reclaims when no sender does
  * @count: descriptors in the ring
+ * @room: the most of them that frames may take
  * @next: the descriptor to write next
  * @used: descriptors that have not been reclaimed
  * @unsent: descriptors that the tail has not passed
@@ -66,6 +67,7 @@ struct ixb_rs_batch {
  * @rs_tail: oldest entry of @rs
  * @rs: ring of RS batches that wait for their write-back
  * @desc: the descriptor ring
+ * @cmd: the second half of a descriptor that is a whole frame, less its length
  * @ring: the stock ring; ethtool moves that, so it is set when configuring
  * @xsk: the zero-copy socket that sends through this ring, or NULL
  * @context: which checksum the hardware queue is set up for, or 0
@@ -84,6 +86,7 @@ struct ixb_txq {
 	bool irq;
 	bool foreign;
 	u32 count;
+	u32 room;
 	u32 next;
 	u32 used;
 	u32 unsent;
@@ -92,6 +95,7 @@ struct ixb_txq {
 	u32 rs_tail;
 	struct ixb_rs_batch *rs;
 	union ixgbe_adv_tx_desc *desc;
+	u64 cmd;
 	struct ixgbe_ring *ring;
 	struct xsk_buff_pool *xsk;
 
@@ -120,10 +124,9 @@ static inline void ixb_txq_count(struct ixb_txq *txq, u32 stat, u64 n)
 	u64_stats_add(&bulk_tx_stats(&txq->tx)[stat], n);
 }
 
-/* One descriptor always stays back, or a full ring looks empty (7.2.3.3). */
 static inline u32 ixb_txq_free(const struct ixb_txq *txq)
 {
-	return txq->count - 1 - txq->used;
+	return txq->room - txq->used;
 }
 
 static __always_inline bool ixb_txq_can_send(const struct ixb_txq *txq)

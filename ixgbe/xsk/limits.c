@@ -10,6 +10,10 @@ static const char ixb_why_chunks[] = {
 	"the MTU does not fit a zero-copy socket's chunks: lower the MTU, or use larger chunks or less headroom"
 };
 
+static const char ixb_why_vfs[] = {
+	"with VFs, this adapter uses only the whole KB of a zero-copy socket's chunks, and the MTU does not fit those: use larger chunks"
+};
+
 static const char ixb_why_odd[] = {
 	"this adapter receives only at even addresses: give the zero-copy socket an even headroom"
 };
@@ -30,9 +34,10 @@ static u32 ixb_xsk_frame_size(const struct ixb_port *port,
  * It takes a buffer size in whole KB only (8.2.2.9.5), so a chunk's odd bytes
  * can be used only under a limit on the frame's length. Later adapters have one
  * for each queue (7.1.4); the 82599 has only the port's, which is never below a
- * standard frame (8.2.2.16.6). rx-all lifts the port's (7.1.5.1), and the
- * datasheet does not say outright that the queue's then holds. A frame of
- * several chunks fills all but its last, so no limit helps there.
+ * standard frame (8.2.2.16.6). A VF can raise that, and its frames are not known
+ * to pass it (7.8.3.4). rx-all lifts the port's (7.1.5.1), and the datasheet
+ * does not say outright that the queue's then holds. A frame of several chunks
+ * fills all but its last, so no limit helps there.
  */
 static u32 ixb_xsk_rx_size(const struct ixb_port *port,
 			   const struct ixb_config *cfg,
@@ -43,7 +48,7 @@ static u32 ixb_xsk_rx_size(const struct ixb_port *port,
 
 	if (!(cfg->features & NETIF_F_RXALL) &&
 	    ixb_xsk_frame_size(port, cfg) <= room &&
-	    (ixb_has_rlpml(port) || (limit <= room && !cfg->fcoe)))
+	    (ixb_has_rlpml(port) || (limit <= room && !cfg->fcoe && !cfg->vfs)))
 		return room;
 
 	return ALIGN_DOWN(room, SZ_1K);
@@ -73,6 +78,8 @@ const char *ixb_xsk_conflict(const struct ixb_port *port,
 
 	if (cfg->features & NETIF_F_RXALL)
 		return ixb_why_rx_all;
+	if (cfg->vfs && !ixb_has_rlpml(port))
+		return ixb_why_vfs;
 
 	return ixb_why_chunks;
 }
@@ -83,10 +90,11 @@ u32 ixb_xsk_configure(struct ixb_rxq *rxq, const struct ixb_config *cfg,
 {
 	u32 frame = ixb_xsk_frame_size(rxq->port, cfg);
 	u32 size = ixb_xsk_rx_size(rxq->port, cfg, xsk);
+	bool unlimited = (cfg->features & NETIF_F_RXALL) ||
+			 (cfg->vfs && !ixb_has_rlpml(rxq->port));
 
 	rxq->buf_len = size;
-	rxq->xsk_descs = frame > size || (cfg->features & NETIF_F_RXALL) ?
-			 IXB_XSK_SEGS : 1;
+	rxq->xsk_descs = frame > size || unlimited ? IXB_XSK_SEGS : 1;
 	rxq->wait.chunks = 0;
 	rxq->wait.last_frame = get_jiffies_64();
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sends a zero-copy socket's frames, with the checksums that it asks for. */
-#include <linux/bitfield.h>
 #include <linux/ip.h>
 #include <linux/tcp.h>
 #include <linux/udp.h>
@@ -10,8 +9,6 @@
 
 /* The longest IP header that a context descriptor can state (7.2.3.2.3). */
 #define IXB_IPLEN_MAX	511
-/* Stock's name for this type is shifted into place only in some kernels. */
-#define IXB_TXD_CONTEXT	FIELD_PREP(IXGBE_ADVTXD_DTYP_MASK, 2)
 
 /**
  * struct ixb_csum - a checksum to insert, as for CHECKSUM_PARTIAL
@@ -102,9 +99,9 @@ static void ixb_txq_set_context(struct ixb_txq *txq,
 				const struct ixb_csum *csum)
 {
 	u32 key = csum->start << 16 | csum->offset;
-	u32 type = IXGBE_TXD_CMD_DEXT | IXB_TXD_CONTEXT;
 	u32 lens = ETH_HLEN << IXGBE_ADVTXD_MACLEN_SHIFT |
 		   (csum->start - ETH_HLEN);
+	u32 type = IXB_TXD_CONTEXT;
 
 	if (txq->context == key)
 		return;
@@ -147,7 +144,7 @@ static void ixb_txq_put_xsk(struct ixb_txq *txq, const struct xdp_desc *desc,
 {
 	struct ixb_csum csum = {};
 	bool offload = false;
-	u32 first;
+	__le32 *options;
 
 	ixb_xsk_read_metadata(txq->xsk, desc, &csum);
 
@@ -167,12 +164,13 @@ static void ixb_txq_put_xsk(struct ixb_txq *txq, const struct xdp_desc *desc,
 			ixb_csum_insert(txq->xsk, desc, descs, &csum);
 	}
 
-	first = txq->next;
+	options = &txq->desc[txq->next].read.olinfo_status;
 	descs = bulk_tx_map_xsk(&txq->tx, txq->xsk, desc, descs, len);
 	ixb_txq_put(txq, descs, 1);
-	if (offload)
-		txq->desc[first].read.olinfo_status |=
-			cpu_to_le32(IXGBE_ADVTXD_POPTS_TXSM);
+	if (offload) {
+		*options &= ~cpu_to_le32(IXB_TXD_SECOND);
+		*options |= cpu_to_le32(IXGBE_ADVTXD_POPTS_TXSM);
+	}
 }
 
 /* A burst of nothing but bad frames has no write-back of its own to wait for,
@@ -203,6 +201,7 @@ static u32 ixb_txq_put_plain(struct ixb_txq *txq, const struct xdp_desc *desc,
 	union ixgbe_adv_tx_desc *first = &txq->desc[txq->next], *txd = first;
 	const dma_addr_t *pages = compat_xsk_dma_pages(txq->xsk);
 	const struct xdp_desc *end;
+	u64 cmd = txq->cmd;
 	u32 bytes = 0;
 
 	n = min(n, txq->count - txq->next);
@@ -213,7 +212,8 @@ static u32 ixb_txq_put_plain(struct ixb_txq *txq, const struct xdp_desc *desc,
 		if (unlikely(desc->options || len < IXB_TX_MIN_LEN))
 			break;
 
-		ixb_txd_whole(txd++, compat_xsk_dma(pages, desc->addr), len);
+		ixb_txd_whole(txd++, compat_xsk_dma(pages, desc->addr), len,
+			      cmd);
 		bytes += len;
 	}
 

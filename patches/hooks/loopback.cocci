@@ -6,7 +6,6 @@
 // seam: ixgbe_main.c 1 ixb_loopback_stop(
 // seam: ixgbe_main.c 3 ixb_loopback_is_on(
 // seam: ixgbe_main.c 1 ixb_loopback_speed(
-// seam: ixgbe_sriov.c 1 ixb_loopback_check_vfs(
 
 // A change resets the port.
 @@
@@ -57,13 +56,6 @@ statement S1, S2;
 	if (hw->mac.ops.check_link) S1 else S2
 	... when any
  }
-
-@@
-expression dev, count;
-@@
- return
-+	ixb_loopback_check_vfs(pci_get_drvdata(dev), count) ?:
-	ixgbe_pci_sriov_enable(dev, count);
 
 // Setting a module up would undo the forced link.
 @@
