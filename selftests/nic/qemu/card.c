@@ -19,6 +19,14 @@ static const struct card cards[] = {
 		.name = "x550", .id = 0x1563, .vf_id = 0x1565,
 		.mac = MAC_X550, .medium = MEDIUM_COPPER,
 		.rx_buffer_kb = 384,
+	}, {
+		.name = "x553", .id = 0x15c2, .vf_id = 0x15c5,
+		.mac = MAC_X550, .medium = MEDIUM_KR,
+		.rx_buffer_kb = 384,
+	}, {
+		.name = "e610", .id = 0x57b0, .vf_id = 0x57ad,
+		.mac = MAC_X550, .medium = MEDIUM_ADMIN,
+		.rx_buffer_kb = 384,
 	},
 };
 

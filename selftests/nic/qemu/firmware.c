@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The host interface of the X550's firmware (8.2.2.20). The commands follow the
- * stock driver, which reads the NVM and stops the receiver.
- * Each is done at once.
+ * stock driver, which reads the NVM, stops the receiver and reaches the X553's
+ * PHY. Each is done at once.
  */
 #include "nic.h"
 
+#define ACCESS_PHY	0x0b
 #define READ_NVM	0x31
 #define DRIVER_INFO	0xdd
 #define STOP_RECEIVER	0xde
@@ -27,9 +28,25 @@ static bool read_nvm(struct nic *n)
 	return true;
 }
 
+/* Address and value are big-endian. The answer follows the header. */
+static bool access_phy(struct nic *n)
+{
+	u16 address = bswap16(reg(n, FLEX_MNG + 4) >> 16);
+	u32 value = reg(n, FLEX_MNG + 8) >> 16 | reg(n, FLEX_MNG + 12) << 16;
+
+	if (n->card->medium != MEDIUM_KR)
+		return false;
+	if (reg_byte(n, FLEX_MNG, 5))
+		kr_write(n, address, bswap32(value));
+	reg_set(n, FLEX_MNG + 4, bswap32(kr_read(n, address)));
+	return true;
+}
+
 static bool execute(struct nic *n, u8 command)
 {
 	switch (command) {
+	case ACCESS_PHY:
+		return access_phy(n);
 	case READ_NVM:
 		return read_nvm(n);
 	case STOP_RECEIVER:
@@ -44,8 +61,9 @@ void firmware_command(struct nic *n)
 {
 	u8 command = reg_byte(n, FLEX_MNG, 0);
 	bool valid = reg(n, HICR) & HICR_COMMAND && execute(n, command);
+	u32 answer_len = command == ACCESS_PHY ? sizeof(u32) : 0;
 
 	if (valid)
-		reg_set(n, FLEX_MNG, command | STATUS_OK);
+		reg_set(n, FLEX_MNG, command | answer_len << 8 | STATUS_OK);
 	reg_set(n, HICR, HICR_ENABLED | (valid ? HICR_VALID : 0));
 }

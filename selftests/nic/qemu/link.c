@@ -72,16 +72,31 @@ void link_update(struct nic *n)
 		n->count.link_changes++;
 		irq_other(n, EICR_LSC);
 	}
+	admin_link_update(n);
 	pause_update(n);
 	tx_resume(n);
 	rx_resume(n);
+}
+
+static u32 negotiate(const struct nic *n, u32 best)
+{
+	switch (n->card->medium) {
+	case MEDIUM_COPPER:
+		return phy_negotiate(n, best);
+	case MEDIUM_KR:
+		return kr_negotiate(n, best);
+	case MEDIUM_ADMIN:
+		return admin_link_negotiate(n, best);
+	default:
+		return best;
+	}
 }
 
 static void trained(void *opaque)
 {
 	struct nic *n = opaque;
 
-	n->mbps = phy_negotiate(n, n->knob[MODEL_LINK_MBPS] ?: FULL_MBPS);
+	n->mbps = negotiate(n, n->knob[MODEL_LINK_MBPS] ?: FULL_MBPS);
 	/* A forced link stays up, but has the partner's speed (15.2.1). */
 	if (n->count.link_up)
 		irq_other(n, EICR_LSC);

@@ -58,8 +58,12 @@ void mac_reset(struct nic *n)
 }
 
 /* Some registers have a second address (8.2.2.9.9, 8.2.2.8.10, 8.2.2.8.17). */
-static u32 unalias(u32 offset)
+static u32 unalias(const struct nic *n, u32 offset)
 {
+	bool moved = n->card->medium >= MEDIUM_KR;
+
+	if (moved && (offset == EEC_MOVED || offset == FWSM_MOVED))
+		return offset == EEC_MOVED ? EEC : FWSM;
 	if (within(offset, SRRCTL_ALIAS, 16 * 4))
 		return RX_BLOCKS_LOW + Q_SRRCTL +
 		       (offset - SRRCTL_ALIAS) / 4 * BLOCK_SIZE_BYTES;
@@ -156,7 +160,7 @@ static u32 read_register(struct nic *n, u32 offset)
 /* What a read would give, without its effects */
 u32 mac_peek(struct nic *n, u32 offset)
 {
-	offset = unalias(offset);
+	offset = unalias(n, offset);
 	if (stats_clear_on_read(offset) || offset == SYSTIMR ||
 	    ((rx_queue_at(n, offset) || tx_queue_at(n, offset)) &&
 	     offset % BLOCK_SIZE_BYTES == Q_CTL))
@@ -242,9 +246,12 @@ static u64 mac_read(void *opaque, hwaddr offset, unsigned int size)
 	struct nic *n = opaque;
 
 	n->count.mmio_reads++;
-	if (n->knob[MODEL_REMOVED] || offset >= REGS_SIZE)
+	if (n->knob[MODEL_REMOVED])
 		return UINT32_MAX;
-	return read_register(n, unalias(offset));
+	if (offset < REGS_SIZE)
+		return read_register(n, unalias(n, offset));
+	return n->card->medium == MEDIUM_ADMIN ? admin_read(n, offset) :
+						 UINT32_MAX;
 }
 
 static void mac_write(void *opaque, hwaddr offset, u64 value,
@@ -253,8 +260,12 @@ static void mac_write(void *opaque, hwaddr offset, u64 value,
 	struct nic *n = opaque;
 
 	n->count.mmio_writes++;
-	if (!n->knob[MODEL_REMOVED] && offset < REGS_SIZE)
-		write_register(n, unalias(offset), value);
+	if (n->knob[MODEL_REMOVED])
+		return;
+	if (offset < REGS_SIZE)
+		write_register(n, unalias(n, offset), value);
+	else if (n->card->medium == MEDIUM_ADMIN)
+		admin_write(n, offset, value);
 }
 
 const MemoryRegionOps mac_ops = {

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 system_ss.add(zlib, files(
+  'admin.c',
+  'admin_link.c',
   'card.c',
   'ctl.c',
   'dma.c',
@@ -7,6 +9,7 @@ system_ss.add(zlib, files(
   'filter.c',
   'firmware.c',
   'irq.c',
+  'kr.c',
   'link.c',
   'mac.c',
   'nvm.c',

@@ -36,7 +36,13 @@ struct card {
 	u16 id;
 	u16 vf_id;
 	enum { MAC_82599, MAC_X540, MAC_X550 } mac;
-	enum { MEDIUM_BACKPLANE, MEDIUM_SFP, MEDIUM_COPPER } medium;
+	enum {
+		MEDIUM_BACKPLANE,
+		MEDIUM_SFP,
+		MEDIUM_COPPER,
+		MEDIUM_KR,	/* the X553's backplane, behind its firmware */
+		MEDIUM_ADMIN,	/* the E610's copper, behind its firmware */
+	} medium;
 	u32 rx_buffer_kb;
 };
 
@@ -152,6 +158,24 @@ struct phy {
 	bool off;
 };
 
+struct kr {
+	u32 control;
+	u32 pause;
+};
+
+/* The E610's admin interface, and what its firmware remembers */
+struct admin {
+	u32 control;
+	u8 desc[ADMIN_DESC_LEN];
+	u8 buffer[ADMIN_BUFFER_LEN];
+	u64 kinds;		/* of link that the PHY offers */
+	u8 abilities;
+	u16 muted;		/* the causes of events */
+	bool wants_events;
+	bool event;		/* one is waiting to be read */
+	bool was_up;
+};
+
 enum i2c_state { I2C_IDLE, I2C_ADDRESS, I2C_OFFSET, I2C_WRITE, I2C_READ };
 
 /* The module's end of the bus */
@@ -203,6 +227,8 @@ struct nic {
 	s64 line_free;		/* when the last frame has left */
 	QEMUTimer *link_timer;
 	struct phy phy;
+	struct kr kr;
+	struct admin admin;
 	struct i2c i2c;
 	struct pause pause;
 	s64 systime_zero;
@@ -272,9 +298,27 @@ int pci_report_error(struct nic *n, u32 error);
 
 /* nvm.c */
 u16 nvm_word(const struct nic *n, u32 word);
+bool nvm_read_flash(const struct nic *n, u32 offset, u8 *data, u32 len);
 
 /* firmware.c */
 void firmware_command(struct nic *n);
+
+/* kr.c */
+void kr_reset(struct nic *n);
+u32 kr_read(const struct nic *n, u16 address);
+void kr_write(struct nic *n, u16 address, u32 value);
+u32 kr_negotiate(const struct nic *n, u32 best);
+
+/* admin.c */
+u32 admin_read(struct nic *n, u32 offset);
+void admin_write(struct nic *n, u32 offset, u32 value);
+
+/* admin_link.c */
+void admin_link_reset(struct nic *n);
+bool admin_link_command(struct nic *n, u16 opcode, u8 *params);
+u16 admin_link_event(struct nic *n);
+void admin_link_update(struct nic *n);
+u32 admin_link_negotiate(const struct nic *n, u32 best);
 
 /* sfp.c */
 u32 sfp_read(const struct nic *n);

@@ -18,6 +18,8 @@
 #define CAP_MSI		0x50
 #define CAP_MSIX	0x70
 #define CAP_EXPRESS	0xa0
+#define CAP_EXPRESS_E610	0x70
+#define CAP_MSIX_E610	0xb0
 #define CAP_AER		0x100
 #define CAP_ARI		0x150
 #define CAP_SRIOV	0x160
@@ -83,12 +85,13 @@ int pci_report_error(struct nic *n, u32 error)
 
 static bool add_capabilities(struct nic *n, Error **errp)
 {
+	bool e610 = n->card->medium == MEDIUM_ADMIN;
 	PCIDevice *pci = &n->pci;
 
 	if (pci_pm_init(pci, CAP_PM, errp) < 0 ||
 	    msi_init(pci, CAP_MSI, 1, true, true, errp) ||
 	    msix_init(pci, VECTORS, &n->msix_bar, MSIX_BAR, 0, &n->msix_bar,
-		      MSIX_BAR, MSIX_PBA, CAP_MSIX, errp))
+		      MSIX_BAR, MSIX_PBA, e610 ? CAP_MSIX_E610 : CAP_MSIX, errp))
 		return false;
 	pci_set_word(pci->config + CAP_PM + PCI_PM_PMC, 3);
 	pci_set_word(pci->wmask + CAP_PM + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
@@ -96,7 +99,7 @@ static bool add_capabilities(struct nic *n, Error **errp)
 	for (int v = 0; v < VECTORS; v++)
 		msix_vector_use(pci, v);
 
-	pcie_endpoint_cap_init(pci, CAP_EXPRESS);
+	pcie_endpoint_cap_init(pci, e610 ? CAP_EXPRESS_E610 : CAP_EXPRESS);
 	if (n->card->mac == MAC_X550)
 		pcie_cap_fill_link_ep_usp(pci, QEMU_PCI_EXP_LNK_X4,
 					  QEMU_PCI_EXP_LNK_8GT);
@@ -145,7 +148,8 @@ static void port_realize(PCIDevice *pci, Error **errp)
 	}
 
 	memory_region_init_io(&n->bar, OBJECT(n), &mac_ops, n, "ixgbe",
-			      BAR0_SIZE);
+			      n->card->medium == MEDIUM_ADMIN ?
+			      ADMIN_BAR0_SIZE : BAR0_SIZE);
 	memory_region_init(&n->msix_bar, OBJECT(n), "ixgbe-msix",
 			   MSIX_BAR_SIZE);
 	pci_register_bar(pci, 0, PCI_BASE_ADDRESS_MEM_TYPE_64, &n->bar);
@@ -174,6 +178,8 @@ static void port_reset(Object *obj, ResetType type)
 	show_link_active(n);
 	pcie_cap_deverr_reset(&n->pci);
 	phy_reset(n);
+	kr_reset(n);
+	admin_link_reset(n);
 	mac_reset(n);
 }
 
@@ -193,7 +199,7 @@ static void port_class_init(ObjectClass *class, void *data)
 	pci->revision = 1;
 	pci->class_id = PCI_CLASS_NETWORK_ETHERNET;
 	RESETTABLE_CLASS(class)->phases.hold = port_reset;
-	DEVICE_CLASS(class)->desc = "Intel 82599, X540 or X550 port";
+	DEVICE_CLASS(class)->desc = "Intel 10G port";
 	device_class_set_props(DEVICE_CLASS(class), properties);
 	DEVICE_CLASS(class)->hotpluggable = false;
 }

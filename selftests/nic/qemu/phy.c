@@ -117,8 +117,6 @@ u32 phy_negotiate(const struct nic *n, u32 best)
 {
 	const struct phy *phy = &n->phy;
 
-	if (n->card->medium != MEDIUM_COPPER)
-		return best;
 	/* Only loopback does without negotiation (15.2.1). */
 	if (phy->off || (n->count.no_autoneg && !link_looped(n)))
 		return 0;

@@ -3,7 +3,8 @@
  * Registers and descriptor formats, as far as they are modelled: 8.2.1,
  * 7.1.5.2.2 and 7.2.3.2. These are not in the datasheet, and follow the stock
  * driver: the address of RETA, MPC, LXONTXC, LXOFFTXC, EERD, AUTOC, AUTOC2,
- * ANLP1, I2CCTL, and the bits named of ESDP and RFCTL.
+ * ANLP1, I2CCTL, the bits named of ESDP and RFCTL, and all that is only the
+ * X553's or the E610's.
  */
 #ifndef MODEL_REGS_H
 #define MODEL_REGS_H
@@ -35,6 +36,7 @@
 #define  EICR_OTHERS		0x7fff0000
 #define  EICR_FDIR_FULL		BIT(16)
 #define  EICR_LSC		BIT(20)
+#define  EICR_FIRMWARE		BIT(21)
 #define EICS			0x00808
 #define EITR_LOW		0x00820	/* vectors 0 to 23 */
 #define EITR_HIGH		0x12300
@@ -271,6 +273,22 @@
 #define  HICR_ENABLED		BIT(0)
 #define  HICR_COMMAND		BIT(1)
 #define  HICR_VALID		BIT(2)
+#define FWSM_MOVED		0x15f74	/* on the X553 and the E610 */
+#define EEC_MOVED		0x15ff8
+
+/* The E610 alone */
+#define ADMIN_BAR0_SIZE		0x100000
+#define ADMIN_CONTROL		0x82048	/* with HICR's bits */
+#define ADMIN_EVENTS		0x83048
+#define  ADMIN_EVENTS_SHIFT	24
+#define ADMIN_BUFFER		0x84000
+#define  ADMIN_BUFFER_LEN	4096
+#define ADMIN_DESC		0x85000
+#define  ADMIN_DESC_LEN		32
+#define NVM_GENS		0xb6100
+#define  NVM_GENS_2KB		BIT(5)
+#define NVM_FLA			0xb6108
+#define  NVM_FLA_LOCKED		BIT(6)
 
 /* An Rx descriptor as written back: the first quadword */
 #define RXD_IP4			BIT(4)

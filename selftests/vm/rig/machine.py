@@ -26,7 +26,14 @@ MAX_CPUS = 255
 # No more than DPDK needs, and RDRAND so that the guest never waits for entropy.
 CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand"
 # The kinds of card, and the PCI device ID of each
-NICS = {"kx4": 0x10F7, "x520": 0x10FB, "x540": 0x1528, "x550": 0x1563}
+NICS = {
+    "kx4": 0x10F7,
+    "x520": 0x10FB,
+    "x540": 0x1528,
+    "x550": 0x1563,
+    "x553": 0x15C2,
+    "e610": 0x57B0,
+}
 DEFAULT_NIC = "kx4"
 # Both go by the number of cards.
 SLOTS = {
