@@ -148,6 +148,14 @@ static inline bool ixb_has_rlpml(const struct ixb_port *port)
 	return port->adapter->hw.mac.type != ixgbe_mac_82599EB;
 }
 
+/* The E610 comes after the X550's family. Its datasheet was not at hand, so it
+ * gets only what the stock driver or DPDK does there.
+ */
+static inline bool ixb_has_datasheet(const struct ixb_port *port)
+{
+	return port->adapter->hw.mac.type <= ixgbe_mac_x550em_a;
+}
+
 /* The stock driver removes VFs without RTNL, and only then makes new rings. */
 static inline u32 ixb_vfs(const struct ixb_port *port)
 {

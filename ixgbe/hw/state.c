@@ -61,11 +61,12 @@ bool ixb_wants_xdp_rings(const struct ixgbe_adapter *adapter)
 }
 
 /* The stock routines keep state in their rings, and pools and traffic classes
- * leave no hardware queue free.
+ * leave no hardware queue free. Some steps rest on the datasheet alone.
  */
 bool ixb_is_live(const struct ixgbe_adapter *adapter)
 {
 	return adapter->bulk->up && ixb_enabled(adapter) &&
+	       ixb_has_datasheet(adapter->bulk) &&
 	       !(adapter->flags & (IXB_DIVIDED | IXGBE_FLAG_FCOE_ENABLED)) &&
 	       !ixb_vfs(adapter->bulk) &&
 	       !(adapter->flags2 & IXGBE_FLAG2_RX_LEGACY) &&

@@ -70,7 +70,8 @@ void ixb_tune_port(struct ixgbe_adapter *adapter)
 	for (i = 0; i < IXB_TUNABLES; i++)
 		port->tuning[i].used = port->tuning[i].wanted;
 
-	if (!ixb_enabled(adapter) || (adapter->flags & IXB_DIVIDED) ||
+	if (!ixb_enabled(adapter) || !ixb_has_datasheet(port) ||
+	    (adapter->flags & IXB_DIVIDED) ||
 	    (IXGBE_READ_REG(hw, IXGBE_MTQC) & IXGBE_MTQC_RT_ENA))
 		return;
 

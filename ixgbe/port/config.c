@@ -39,18 +39,21 @@ static const char ixb_why_small_pool[] = {
 	"with 32 VFs or more, only queue 0 takes a zero-copy socket: use that, or at most 31 VFs"
 };
 
-/* A socket needs its queue's XDP ring, and those may have half of the pool. */
+/* A socket needs its queue's XDP ring, and those may have half of the pool. On
+ * the stock data path, a socket beside VFs does nothing.
+ */
 static const char *ixb_socket_conflict(const struct ixb_port *port,
 				       const struct ixb_config *cfg,
 				       struct xsk_buff_pool *xsk, u32 queue)
 {
+	bool pool = cfg->vfs && cfg->page_pool;
 	const char *why;
 
 	if (!xsk)
 		return NULL;
 
-	why = cfg->xsk || cfg->vfs ? ixb_mode_conflict(port, cfg) : NULL;
-	if (!why && cfg->vfs && queue >= ixb_pool_queues(cfg->vfs) / 2)
+	why = cfg->xsk || pool ? ixb_mode_conflict(port, cfg) : NULL;
+	if (!why && pool && queue >= ixb_pool_queues(cfg->vfs) / 2)
 		why = queue > 1 ? ixb_why_pool : ixb_why_small_pool;
 
 	return why ?: ixb_xsk_conflict(port, cfg, xsk);
@@ -119,7 +122,7 @@ const char *ixb_why_no_target(const struct ixb_port *port)
 	if (!(port->flags & IXB_F_XDP_RINGS))
 		return "attach a program, or turn xdp-rings on";
 
-	return "attach a program, or halve the channels that the VFs leave";
+	return "attach a program, or halve the channels";
 }
 
 /* Call when the rings have been made anew, or the Rx layout has changed. */

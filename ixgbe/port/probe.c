@@ -22,8 +22,14 @@ ELFNOTE32("ixgbe-bulk", STOCK_IS_OLDER, STOCK_ORIGIN);
 #define IXB_RX_COPYBREAK	256
 #define IXB_TX_COPYBREAK	256
 
-/* The 82598 has too few Tx queues, and adapters after the X550 family have
- * rules of their own. Larger pages would waste most of each buffer.
+#ifdef IXGBE_DEV_ID_E610_SFP
+#define ixb_is_e610(mac)	((mac) == ixgbe_mac_e610)
+#else
+#define ixb_is_e610(mac)	false
+#endif
+
+/* The 82598 has too few Tx queues, and an adapter after the E610 may have rules
+ * of its own. Larger pages would waste most of each buffer.
  */
 static bool ixb_can_cover(const struct ixgbe_adapter *adapter)
 {
@@ -32,7 +38,7 @@ static bool ixb_can_cover(const struct ixgbe_adapter *adapter)
 	return IS_ENABLED(CONFIG_64BIT) && PAGE_SIZE == SZ_4K &&
 	       (mac == ixgbe_mac_82599EB || mac == ixgbe_mac_X540 ||
 		mac == ixgbe_mac_X550 || mac == ixgbe_mac_X550EM_x ||
-		mac == ixgbe_mac_x550em_a);
+		mac == ixgbe_mac_x550em_a || ixb_is_e610(mac));
 }
 
 /* Runs before the rings exist. Device-managed memory needs no call in remove,

@@ -47,7 +47,9 @@ void ixb_txq_set_irq(struct ixb_txq *txq, bool on)
 	lockdep_assert_held(&txq->lock);
 
 	WRITE_ONCE(txq->irq, on);
-	ixb_vector_map_tx(txq->ring, on);
+	/* Else the cause stays valid, as the stock driver has made it. */
+	if (ixb_has_datasheet(txq->ring->q_vector->adapter->bulk))
+		ixb_vector_map_tx(txq->ring, on);
 }
 
 void ixb_txq_timer(struct timer_list *timer)

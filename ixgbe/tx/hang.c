@@ -218,7 +218,7 @@ static void ixb_tx_follow_pause(struct ixb_port *port)
 		port->paused_until = get_jiffies_64() + IXB_TX_STALL;
 	port->xoff_frames = xoff;
 
-	if (!ixb_tx_was_paused(port) ||
+	if (!ixb_tx_was_paused(port) || !ixb_has_datasheet(port) ||
 	    (IXGBE_READ_REG(&adapter->hw, IXGBE_TFCS) & IXB_TFCS_XON))
 		return;
 

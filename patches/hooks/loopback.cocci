@@ -6,6 +6,7 @@
 // seam: ixgbe_main.c 1 ixb_loopback_stop(
 // seam: ixgbe_main.c 3 ixb_loopback_is_on(
 // seam: ixgbe_main.c 1 ixb_loopback_speed(
+// seam: ixgbe_main.c 1 (adapter->link_up) if ixgbe_process_link_status_event
 
 // A change resets the port.
 @@
@@ -55,6 +56,19 @@ statement S1, S2;
 +	} else
 	if (hw->mac.ops.check_link) S1 else S2
 	... when any
+ }
+
+// The E610's firmware reports on the PHY too, by an event.
+@@
+statement S1, S2;
+@@
+ ixgbe_process_link_status_event(...) {
+	<...
+	if (
+-	    link_up
++	    adapter->link_up
+	   ) S1 else S2
+	...>
  }
 
 // Setting a module up would undo the forced link.

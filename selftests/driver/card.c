@@ -32,6 +32,7 @@ static void check_id(void)
 	static const char * const ids[][2] = {
 		{ "kx4", "0x10f7" }, { "x520", "0x10fb" },
 		{ "x540", "0x1528" }, { "x550", "0x1563" },
+		{ "x553", "0x15c2" }, { "e610", "0x57b0" },
 	};
 	const char *nic = getenv("NIC") ?: "", *want = "a known $NIC";
 	char id[16];
@@ -88,7 +89,7 @@ static void comes_up(long driver)
 	must_succeed(ethtool_try(&netif, &link), "read the link's settings");
 	if (!strcmp(getenv("NIC"), "x520"))
 		check_module();
-	if (!is_82599(&netif))
+	if (link.port == PORT_TP)
 		check_negotiation(link);
 
 	CHECK_EQ(ethtool_self_test(&netif), 0);
@@ -145,7 +146,8 @@ static void check_settings(int pthresh, int hthresh, int dtxmxszrq, int rdmts)
 		xdp_rings += queue > 0;
 	}
 	CHECK_GE(xdp_rings, 1);
-	CHECK_EQ(card(DTXMXSZRQ), dtxmxszrq);
+	/* The driver leaves an E610's alone. */
+	CHECK_EQ(card(DTXMXSZRQ), mac_type(&netif) == MAC_E610 ? 0 : dtxmxszrq);
 	CHECK_EQ(card(RTTDCS) & RTTDCS_ARBDIS, 0);
 	CHECK_EQ(SRRCTL_RDMTS(card(RX_BLOCKS_LOW + Q_SRRCTL)), rdmts);
 }
@@ -183,9 +185,11 @@ static void settings(long unused)
 	check_refused("dtxmxszrq", "65600", "16 to 4095");
 	check_refused("rdmts", "on", "0 to 7");
 
-	/* New rings on a running port keep the old values. */
-	rings_set(&netif, 256, 256);
-	check_settings(32, 1, 4095, 0);
+	/* New rings keep the old values, unless the port restarts for them. */
+	if (mac_type(&netif) != MAC_E610) {
+		rings_set(&netif, 256, 256);
+		check_settings(32, 1, 4095, 0);
+	}
 
 	port_set_up(&netif, false);
 	after_reset = card(DTXMXSZRQ);

@@ -3,6 +3,8 @@
 #include "lib/path.h"
 
 #define FRAMES		128
+/* The driver has dealt with an event of the link by then. */
+#define NOTICE_MS	1000
 
 /* The listener sees only what has been received. */
 static void check_looped(void)
@@ -50,14 +52,28 @@ static void without_a_cable(long vetoed)
 	CHECK(!port_state(&netif).carrier);
 }
 
+static void while_the_cable_goes(long unused)
+{
+	ENV(.model = true);
+	feature_override(&netif, "loopback", true);
+	check_looped();
+
+	model_set(model_of(&netif), MODEL_LINK_LOST, true);
+	sleep_ms(NOTICE_MS);
+	CHECK(port_state(&netif).carrier);
+	check_looped();
+}
+
 static void with_a_slow_partner(long unused)
 {
 	ENV(.model = true);
 	model_set(model_of(&netif), MODEL_LINK_MBPS, 1000);
 	feature_override(&netif, "loopback", true);
 	check_looped();
-	WAIT_EQ(link_mbps(&netif), 1000);
-	CHECK(is_82599(&netif) || model_of_counters(&netif).no_autoneg);
+	WAIT_FOR(link_mbps(&netif) == 1000);
+	/* The later chips' firmware has their PHY. */
+	CHECK_EQ(model_of_counters(&netif).no_autoneg,
+		 mac_type(&netif) == MAC_X540 || mac_type(&netif) == MAC_X550);
 
 	CHECK(!feature_request(&netif, "loopback", false));
 	CHECK(!model_of_counters(&netif).no_autoneg);
@@ -130,6 +146,7 @@ int main(int argc, char **argv)
 	ktap_add(on_and_off, false, "on_and_off");
 	ktap_add(without_a_cable, false, "without_a_cable");
 	ktap_add(without_a_cable, true, "held_by_a_bmc");
+	ktap_add(while_the_cable_goes, 0, "while_the_cable_goes");
 	ktap_add(with_a_slow_partner, 0, "with_a_slow_partner");
 	ktap_add(excludes_vfs, 0, "excludes_vfs");
 	ktap_add(set_while_down, 0, "set_while_down");

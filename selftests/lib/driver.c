@@ -37,8 +37,7 @@ bool direct_tier_applies(const struct port *port)
 }
 
 /* The register dump's version has the driver's own number for the family. */
-/* The driver's enum ixgbe_mac_type */
-static unsigned int mac_type(const struct port *port)
+enum mac_type mac_type(const struct port *port)
 {
 	struct ethtool_regs *regs;
 
@@ -51,12 +50,12 @@ static unsigned int mac_type(const struct port *port)
 
 bool is_82599(const struct port *port)
 {
-	return mac_type(port) == 2;
+	return mac_type(port) == MAC_82599;
 }
 
 bool is_x550(const struct port *port)
 {
-	return mac_type(port) >= 4;
+	return mac_type(port) >= MAC_X550;
 }
 
 void driver_unbind(const struct port *port)

@@ -14,6 +14,10 @@ enum dma_mode dma_mode_of(const struct port *port);
 /* Whether frames may go to this port without any mapping. */
 bool direct_tier_applies(const struct port *port);
 
+/* The driver's enum ixgbe_mac_type */
+enum mac_type { MAC_82599 = 2, MAC_X540, MAC_X550, MAC_E610 = 7 };
+
+enum mac_type mac_type(const struct port *port);
 /* And not an X540 or later */
 bool is_82599(const struct port *port);
 bool is_x550(const struct port *port);
