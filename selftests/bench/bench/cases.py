@@ -40,6 +40,7 @@ class Settings:
     interval_us: int | None = None
     ring: int = 512
     queues: int = 1
+    vfs: int | None = None  # on each port, with no driver
     flags_off: tuple[str, ...] = ()
     flags_on: tuple[str, ...] = ()
     pass_every: int | None = None  # the last of so many frames; a power of 2
@@ -267,6 +268,16 @@ MANY_CPUS = (
     ),
 )
 
+BESIDE_VFS = tuple(
+    Case(
+        f"{case.name}-vfs",
+        f"{case.title}, with 7 VFs",
+        replace(case.settings, lines=False, vfs=7),
+        drivers=_OURS,
+    )
+    for case in (TX, REDIRECT, LARGE)
+)
+
 FLAG_BASES = (TX, REDIRECT, LARGE)
 
 
@@ -348,7 +359,8 @@ WALKS = (
 )
 
 # Cases run in this order. What dma_map_sg costs depends on the order of the free
-# pages, so the flags directly follow the headline, and shuffling comes late.
+# pages, so the flags directly follow the headline, and shuffling comes late. VFs
+# come last, as a port that has had some is not as it was.
 ALL = {
     case.name: case
     for group in (
@@ -370,6 +382,7 @@ ALL = {
         MEMORY,
         [NO_XDP_RINGS],
         WALKS,
+        BESIDE_VFS,
     )
     for case in group
 }

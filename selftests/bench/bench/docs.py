@@ -183,7 +183,7 @@ SLOTS: dict[str, Callable[[Results], Table | str]] = {
         r, cases.TWO_CARDS + cases.SHARING_CARDS, [_LAZY, _IOTLB]
     ),
     "other-cases": lambda r: _compare(
-        r, [cases.JUMBO, *_named(OTHER_CASES)], _instructions(*BOTH)
+        r, [cases.JUMBO, *cases.BESIDE_VFS, *_named(OTHER_CASES)], _instructions(*BOTH)
     ),
     "kernels": _kernels,
     "flags": _flags,

@@ -60,6 +60,10 @@ IN_BULK = (
     Limit(_sizes("tx-burst1"), BOTH, 3500),
     Limit(_sizes("foreign-single"), BOTH, 1, STOCK),
     Limit(_sizes("xsk-echo"), BOTH, 430),
+    *(
+        Limit([case.name], BOTH, 1.15, case.name.removesuffix("-vfs"))
+        for case in cases.BESIDE_VFS
+    ),
 )
 
 # ---- The fast paths' counts in version 0.2.0, which may rise by HELD_WITHIN ----

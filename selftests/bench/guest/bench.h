@@ -21,7 +21,7 @@ struct settings {
 	const char *name, *path, *flags_off, *flags_on;
 	int id, frames, warmup, len, len_max, burst, interval_us;
 	int ring, queues, tx_copybreak, rx_copybreak, pass_every, backlog;
-	int batch;
+	int batch, vfs;
 	int crossed, shuffled, misses, lines, memory, testpmd;
 };
 

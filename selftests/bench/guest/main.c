@@ -20,7 +20,7 @@ static const struct {
 	NUMBER(queues), NUMBER(tx_copybreak), NUMBER(rx_copybreak),
 	NUMBER(crossed), NUMBER(shuffled), NUMBER(misses), NUMBER(lines),
 	NUMBER(memory), NUMBER(testpmd), NUMBER(pass_every), NUMBER(backlog),
-	NUMBER(batch),
+	NUMBER(batch), NUMBER(vfs),
 };
 
 static const struct path {

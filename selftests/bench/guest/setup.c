@@ -8,6 +8,7 @@
 #include "bench.h"
 #include "lib/cpu.h"
 #include "lib/file.h"
+#include "lib/vf.h"
 
 /*
  * For ours to free the spare pages of the last case's traffic, for the kernel
@@ -120,6 +121,9 @@ static void configure(const struct port *port, const struct settings *s)
 	override_tunable(port, ETHTOOL_RX_COPYBREAK, s->rx_copybreak);
 	turn_flags(port, s->flags_off, false);
 	turn_flags(port, s->flags_on, true);
+	port_set_flag(port, IFF_PROMISC, s->vfs);
+	if (s->vfs)
+		vfs_add_idle(port, s->vfs);
 }
 
 static int is_number(const struct dirent *entry)

@@ -70,6 +70,8 @@ struct model_source source_for(const struct settings *s)
 		.sizes = MODEL_SIZES_MIXED,
 		.flows = s->queues > 1 ? s->queues * FLOWS_PER_QUEUE : 1,
 		.vary_ip = s->queues > 1,
+		/* The card's switch would keep a frame to the port itself. */
+		.dst_mac = { s->vfs ? 2 : 0 },
 	};
 }
 
