@@ -95,6 +95,33 @@ def _relocate(makefile: Path) -> None:
     )
 
 
+def _choice_stamp(home: Path) -> Path:
+    """Exists once home has the modules that this checkout keeps."""
+    return home / f"modules-{cache.digest([kmods.KEPT.pattern])}"
+
+
+def _keep_modules(files: Path, home: Path, release: str) -> None:
+    modules = next(files.rglob(f"lib/modules/{release}/kernel")).parent
+    kmods.copy_subset(modules, home / "lib/modules" / release)
+    tools.run(["depmod", "--basedir", home, release])
+    _choice_stamp(home).touch()
+
+
+def _add_modules(name: str, home: Path) -> None:
+    """Complete a kernel that was fetched with another choice of modules."""
+    release, names = _packages(name)
+    if not (home / "lib/modules" / release).exists():
+        raise RigError(f"{home} lacks modules that Debian has replaced: delete it")
+    cache.say(f"fetching further modules of Linux {release}")
+    wanted = [n for n in names if n.startswith(("linux-image-", "linux-modules-"))]
+    scratch = home / "adding"
+    cache.remove(scratch)
+    for deb in apt.download(wanted, scratch, _suite(name)):
+        host.run(["dpkg-deb", "--extract", deb, scratch / "files"])
+    _keep_modules(scratch / "files", home, release)
+    cache.remove(scratch)
+
+
 def _fetch(name: str, home: Path) -> None:
     tools.ensure()
     series = name.partition("-")[0]
@@ -105,9 +132,7 @@ def _fetch(name: str, home: Path) -> None:
         host.run(["dpkg-deb", "--extract", deb, files])
 
     _extract_vmlinux(next(files.rglob("vmlinuz*")), home / "vmlinux")
-    modules = next(files.rglob(f"lib/modules/{release}/kernel")).parent
-    kmods.copy_subset(modules, home / "lib/modules" / release)
-    tools.run(["depmod", "--basedir", home, release])
+    _keep_modules(files, home, release)
 
     (files / f"usr/src/linux-source-{series}.tar.xz").rename(archive(home))
     (home / "source").mkdir()
@@ -136,6 +161,9 @@ def get(name: str) -> Kernel:
     home = cache.produce(
         cache.ROOT / "kernels" / name, lambda partial: _fetch(name, partial)
     )
+    with cache.lock(f"kernels/{name}"):
+        if not _choice_stamp(home).exists():
+            _add_modules(name, home)
     modules = next((home / "lib/modules").iterdir())
     headers = home / f"usr/src/linux-headers-{modules.name}"
     return Kernel(

@@ -16,7 +16,7 @@ KEPT = re.compile(
     | drivers/(uio|vfio|virtio)/
     | drivers/block/virtio_blk | drivers/scsi/fcoe/
     | drivers/net/(bonding/|dummy|macvlan|netconsole|tun|veth|vxlan/)
-    | drivers/net/ethernet/intel/ixgbe/
+    | drivers/net/ethernet/intel/ixgbe(vf)?/
     """,
     re.VERBOSE,
 )
@@ -26,8 +26,19 @@ def _name(path: Path) -> str:
     return path.name.partition(".")[0].replace("-", "_")
 
 
+def _add(path: Path, data: bytes) -> None:
+    if not path.exists():
+        partial = path.with_name(path.name + ".partial")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.rename(path)
+
+
 def copy_subset(source: Path, target: Path) -> None:
-    """Copy the modules of use here, decompressed: the guest is slow at it."""
+    """Copy the modules of use here, decompressed: the guest is slow at it.
+
+    Files that target has are left alone, as a machine may be reading them.
+    """
     paths = {_name(path): path for path in source.glob("kernel/**/*.ko*")}
     pending = [
         name
@@ -41,12 +52,11 @@ def copy_subset(source: Path, target: Path) -> None:
         copy = target / path.relative_to(source)
         if path.suffix == ".xz":
             data, copy = lzma.decompress(data), copy.with_suffix("")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(data)
+        _add(copy, data)
         if depends := re.search(rb"\0depends=([\w,-]+)\0", data):
             pending += depends[1].decode().replace("-", "_").split(",")
     for index in source.glob("modules.*"):
-        (target / index.name).write_bytes(index.read_bytes())
+        _add(target / index.name, index.read_bytes())
 
 
 def load_order(modules: Path, names: Iterable[str]) -> list[Path]:

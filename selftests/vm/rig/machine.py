@@ -28,17 +28,19 @@ CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand"
 # The kinds of card, and the PCI device ID of each
 NICS = {"kx4": 0x10F7, "x520": 0x10FB, "x540": 0x1528, "x550": 0x1563}
 DEFAULT_NIC = "kx4"
+# The BIOS leaves no room for the BARs of VFs unless it is asked to.
+ROOT_PORT = "pcie-root-port,hotplug=off,mem-reserve=8M"
 # Both go by the number of cards.
 SLOTS = {
     1: (
-        "pcie-root-port,id=nic,chassis=1,hotplug=off",
+        f"{ROOT_PORT},id=nic,chassis=1",
         "ixgbe-82599,bus=nic,addr=0.0,multifunction=on",
         "ixgbe-82599,bus=nic,addr=0.1",
     ),
     2: (
-        "pcie-root-port,id=nic,chassis=1,hotplug=off",
+        f"{ROOT_PORT},id=nic,chassis=1",
         "ixgbe-82599,bus=nic,addr=0.0",
-        "pcie-root-port,id=nic2,chassis=2,hotplug=off",
+        f"{ROOT_PORT},id=nic2,chassis=2",
         "ixgbe-82599,bus=nic2,addr=0.0",
     ),
 }
