@@ -30,10 +30,13 @@ static const struct {
 	COUNTER(source_frames),
 	COUNTER(source_running),
 	COUNTER(rx_wire),
+	COUNTER(rx_switched),
+	COUNTER(rx_copies),
 	COUNTER(rx_delivered),
 	COUNTER(rx_bytes),
 	COUNTER(rx_errors),
 	COUNTER(rx_coalesced),
+	COUNTER(rx_to_vfs),
 	COUNTER(rx_no_link),
 	COUNTER(rx_disabled),
 	COUNTER(rx_filtered),
@@ -50,6 +53,8 @@ static const struct {
 	COUNTER(tx_reset),
 	COUNTER(tx_invalid),
 	COUNTER(tx_waiting),
+	COUNTER(tx_spoofed),
+	COUNTER(tx_local),
 	COUNTER(tx_wire),
 	COUNTER(tx_bytes),
 	COUNTER(tx_descs),
@@ -355,6 +360,16 @@ struct model_window model_window(void)
 
 	get(0, MODEL_CMD_WINDOW, &w, sizeof(w));
 	return w;
+}
+
+bool model_sums_hold(const struct model_counters *c)
+{
+	return c->rx_wire + c->rx_switched + c->rx_copies ==
+	       c->rx_delivered + c->rx_no_link + c->rx_disabled +
+	       c->rx_filtered + c->rx_oversize + c->rx_no_desc + c->rx_missed +
+	       c->rx_reset + c->rx_waiting &&
+	       c->tx_queued ==
+	       c->tx_frames + c->tx_reset + c->tx_invalid + c->tx_waiting;
 }
 
 const char *model_counter_name(unsigned int i)

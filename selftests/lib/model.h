@@ -28,6 +28,8 @@ void model_set(int port, enum model_knob knob, __u32 value);
 /* Zeroes the counters and forgets which numbers the sink has seen. */
 void model_clear(int port);
 struct model_counters model_counters(int port);
+/* Whether every frame is accounted for, on the way in and on the way out */
+bool model_sums_hold(const struct model_counters *c);
 
 /* Each start numbers its frames from 0, in a new stream. */
 void model_start(int port, const struct model_source *source);

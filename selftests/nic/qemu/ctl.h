@@ -142,7 +142,7 @@ enum model_violation {
 	MODEL_BAD_DMA,		/* refused by the IOMMU, or not to RAM */
 	MODEL_BAD_TX_DESC,	/* malformed, or an oversized frame */
 	MODEL_BAD_PAYLEN,	/* PAYLEN disagrees with the buffers */
-	MODEL_BAD_CONTEXT,	/* an offload without a fitting context */
+	MODEL_BAD_CONTEXT,	/* none that fits an offload, or pools */
 	MODEL_BAD_TAIL,		/* too early, too far, or in mid-frame */
 	MODEL_BAD_RING,		/* unusable ring, or one changed in use */
 	MODEL_BAD_FILTER,	/* two for a frame, or a table not emptied */
@@ -152,8 +152,9 @@ enum model_violation {
 /*
  * Counts since QEMU started or MODEL_CMD_CLEAR; a MAC reset leaves them.
  *
- * rx_wire = rx_delivered + rx_no_link + rx_disabled + rx_filtered +
- *           rx_oversize + rx_no_desc + rx_missed + rx_reset + rx_waiting
+ * rx_wire + rx_switched + rx_copies =
+ *	rx_delivered + rx_no_link + rx_disabled + rx_filtered + rx_oversize +
+ *	rx_no_desc + rx_missed + rx_reset + rx_waiting
  * tx_queued = tx_frames + tx_reset + tx_invalid + tx_waiting
  */
 struct model_counters {
@@ -161,13 +162,16 @@ struct model_counters {
 	__u64 source_running;	/* now: 1 while it has more to send */
 
 	__u64 rx_wire;		/* from the source, the cable or loopback */
+	__u64 rx_switched;	/* from a pool, through the Tx switch */
+	__u64 rx_copies;	/* of either, for a second pool and more */
 	__u64 rx_delivered;	/* written to a ring */
 	__u64 rx_bytes;		/* of those, as on the wire */
 	__u64 rx_errors;	/* of those, marked RXE */
 	__u64 rx_coalesced;	/* of those, appended to another by RSC */
+	__u64 rx_to_vfs;	/* of those, to a VF's ring */
 	__u64 rx_no_link;	/* link down, or port removed */
 	__u64 rx_disabled;	/* receiver or queue not enabled; drop rules */
-	__u64 rx_filtered;	/* by address or VLAN; pause frames */
+	__u64 rx_filtered;	/* by address, VLAN or pool; pause frames */
 	__u64 rx_oversize;	/* for the port or for the queue */
 	__u64 rx_no_desc;	/* ring empty, with DROP_EN */
 	__u64 rx_missed;	/* packet buffer full */
@@ -186,6 +190,8 @@ struct model_counters {
 	__u64 tx_reset;		/* discarded by a reset or a queue disable */
 	__u64 tx_invalid;	/* discarded for a violation */
 	__u64 tx_waiting;	/* now: held by lag, stall, pause or link */
+	__u64 tx_spoofed;	/* after TSO: not its pool's to send */
+	__u64 tx_local;		/* after TSO: switched, and not on the wire */
 	__u64 tx_wire;		/* frames on the wire, after TSO */
 	__u64 tx_bytes;		/* of those, with padding */
 	__u64 tx_descs;

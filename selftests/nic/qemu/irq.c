@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Interrupt causes and masks (7.3.1), and throttling (7.3.2) */
-#include "nic.h"
+#include "iov.h"
 
 #include "hw/pci/msi.h"
 #include "hw/pci/msix.h"
@@ -20,13 +20,18 @@ static u32 mask(const struct irq *irq)
 	return (irq->enabled & EICR_QUEUES) | irq->other_enabled;
 }
 
+/* The unit is ten times as long at 100 Mb/s (8.2.2.6.4). */
+s64 irq_eitr_ns(const struct nic *n, u32 eitr)
+{
+	return (eitr & EITR_INTERVAL) * EITR_NS *
+	       (link_mbps(n) == 100 ? 10 : 1);
+}
+
 static s64 interval(const struct nic *n, u32 v)
 {
 	u32 eitr = reg(n, v < 24 ? EITR_LOW + v * 4 : EITR_HIGH + (v - 24) * 4);
 
-	/* The unit is ten times as long at 100 Mb/s (8.2.2.6.4). */
-	return (eitr & EITR_INTERVAL) * EITR_NS *
-	       (link_mbps(n) == 100 ? 10 : 1);
+	return irq_eitr_ns(n, eitr);
 }
 
 static void deliver(struct nic *n, u32 v)
@@ -114,6 +119,8 @@ static u8 ivar_of(const struct nic *n, const struct ring *r)
 
 s64 irq_interval(const struct nic *n, const struct ring *r)
 {
+	if (r->vf)
+		return vf_irq_interval(r);
 	return interval(n, ivar_of(n, r) % VECTORS);
 }
 
@@ -121,6 +128,10 @@ void irq_queue(struct nic *n, const struct ring *r)
 {
 	u8 ivar = ivar_of(n, r);
 
+	if (r->vf) {
+		vf_irq_queue(r);
+		return;
+	}
 	if (!(ivar & IVAR_VALID))
 		return;
 	n->irq.pending |= BIT_ULL(ivar % VECTORS);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The register file: reset values, aliases, and who handles which register */
-#include "nic.h"
+#include "iov.h"
 
 /* 8.2.2.10.15, 8.2.2.16.1, 8.2.2.16.6, 8.2.2.10.2, 8.2.2.8.6, 8.2.2.20.2 */
 static const struct {
@@ -40,6 +40,7 @@ void mac_reset(struct nic *n)
 	u8 addr[ETH_ALEN];
 
 	memset(n->regs, 0, sizeof(n->regs));
+	iov_reset(n);
 	tx_reset(n);
 	pause_reset(n);
 	rx_reset(n);
@@ -233,7 +234,7 @@ static void write_register(struct nic *n, u32 offset, u32 value)
 		tx_write(n, txq, offset % BLOCK_SIZE_BYTES, value);
 	else if (offset == I2CCTL)
 		sfp_write(n, value);
-	else if (!irq_write(n, offset, value))
+	else if (!irq_write(n, offset, value) && !iov_write(n, offset, value))
 		write_general(n, offset, value);
 }
 

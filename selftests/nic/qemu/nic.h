@@ -16,6 +16,7 @@
 #include "qemu/timer.h"
 
 #include "ctl.h"
+#include "iov_regs.h"
 #include "regs.h"
 
 typedef __u8 u8;
@@ -49,6 +50,7 @@ struct desc {
 struct ring {
 	u32 block;		/* offset of its registers */
 	u32 index;
+	struct vf *vf;		/* whose it is; NULL for the PF's */
 	bool tx;
 	bool enabled;
 	bool polled;		/* the driver has read that it is */
@@ -78,6 +80,7 @@ struct tx_queue {
 	u32 unreported;		/* descriptors sent since then */
 	u32 since_rs;
 	u32 frames;		/* whole ones between head and tail */
+	u32 fault;		/* LVMMC_*, for the frame being sent */
 	bool stopping;		/* the driver has cleared ENABLE */
 	bool hung;
 };
@@ -95,6 +98,8 @@ struct packet {
 	u32 type;		/* RXD_IP4..., and the RSS type */
 	u32 hash;
 	u32 status;		/* checksum results */
+	u64 pools;		/* each gets a copy; 0 without pools */
+	u32 pool;		/* of this copy */
 	u32 queue;
 	bool unwanted;		/* a drop rule chose the queue */
 	u32 fifo_room;		/* bytes of the packet buffer */
@@ -115,6 +120,7 @@ struct rx_chain {
 struct rx_queue {
 	struct ring ring;
 	u32 unreaped;
+	u8 pfqde;		/* the PF's settings for it */
 	bool filled;		/* since it was enabled */
 	struct rx_chain rsc[RSC_FLOWS];
 	u32 rsc_flows;
@@ -219,6 +225,8 @@ struct nic {
 	QEMUTimer *rsc_timer;
 	struct source source;
 	struct sink sink;
+	struct vf *vf[VFS];
+	u32 vf_queues;		/* of each kind that a VF has */
 };
 
 extern struct nic *nic_ports[MODEL_PORTS];
@@ -325,6 +333,7 @@ bool irq_read(struct nic *n, u32 offset, u32 *value);
 bool irq_write(struct nic *n, u32 offset, u32 value);
 void irq_queue(struct nic *n, const struct ring *r);
 void irq_other(struct nic *n, u32 cause);
+s64 irq_eitr_ns(const struct nic *n, u32 eitr);
 s64 irq_interval(const struct nic *n, const struct ring *r);
 
 /* violation.c */
@@ -333,10 +342,12 @@ void violation(struct nic *n, enum model_violation kind, const char *fmt, ...)
 
 /* dma.c */
 bool dma_allowed(const struct nic *n);
-bool dma_get(struct nic *n, u64 addr, void *buf, u32 len);
-bool dma_put(struct nic *n, u64 addr, const void *buf, u32 len);
+bool dma_allowed_for(const struct nic *n, const struct ring *r);
+bool dma_get(struct nic *n, const struct ring *r, u64 addr, void *buf, u32 len);
+bool dma_put(struct nic *n, const struct ring *r, u64 addr, const void *buf,
+	     u32 len);
 enum model_access dma_try_write(struct nic *n, u64 addr);
-void dma_put_desc(struct nic *n, u64 addr, struct desc d);
+void dma_put_desc(struct nic *n, const struct ring *r, u64 addr, struct desc d);
 
 /* ring.c */
 u32 ring_read(struct nic *n, struct ring *r, u32 field);
@@ -350,6 +361,7 @@ void ring_write_back(struct nic *n, struct ring *r, u32 slot, struct desc d);
 void tx_init(struct nic *n);
 void tx_reset(struct nic *n);
 void tx_write(struct nic *n, struct tx_queue *q, u32 field, u32 value);
+void tx_halt(struct nic *n, struct tx_queue *q);
 void tx_resume(struct nic *n);
 void tx_hang_queues(struct nic *n, bool hung);
 
@@ -367,8 +379,12 @@ u32 frame_crc(const u8 *frame, u32 len);
 
 /* filter.c */
 bool filter_fits(const struct nic *n, const struct packet *p);
+bool filter_has_address(const struct nic *n, u32 filter, const u8 *addr);
+bool filter_hashed(const struct nic *n, u32 table, const u8 *addr);
 void filter_choose(struct packet *p, u32 queue);
+void filter_queue(struct nic *n, struct packet *p);
 bool filter_steer(struct nic *n, struct packet *p);
+bool filter_next_copy(struct nic *n, struct packet *p);
 
 /* tuple.c */
 void tuple_steer(struct nic *n, struct packet *p);
@@ -385,9 +401,11 @@ void fdir_count(struct nic *n, const struct packet *p);
 void rx_init(struct nic *n);
 void rx_reset(struct nic *n);
 void rx_write(struct nic *n, struct rx_queue *q, u32 field, u32 value);
+void rx_halt(struct nic *n, struct rx_queue *q);
 void rx_resume(struct nic *n);
 bool rx_would_take(struct nic *n, struct packet *p);
 void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken);
+void rx_switched(struct nic *n, struct packet *p);
 u32 rx_buffer_size(const struct nic *n, const struct rx_queue *q);
 void rx_write_chains(struct nic *n, struct rx_queue *q, struct rx_chain *chains,
 		     u32 count);
@@ -403,6 +421,8 @@ bool stats_clear_on_read(u32 offset);
 void stats_add(struct nic *n, u32 offset, u32 amount);
 void stats_received(struct nic *n, const struct packet *p);
 void stats_delivered(struct nic *n, u32 queue, u32 len);
+void stats_vf_received(struct nic *n, u32 pool, const struct packet *p);
+void stats_vf_sent(struct nic *n, u32 pool, u32 len);
 void stats_dropped(struct nic *n, u32 queue);
 void stats_on_wire(struct nic *n, const u8 *frame, u32 len);
 void stats_sent(struct nic *n, u32 queue, const u8 *frame, u32 len);

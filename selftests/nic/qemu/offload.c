@@ -4,7 +4,7 @@
  * VLAN tag and padding. Like silicon, this believes the context descriptor and
  * never parses the frame.
  */
-#include "nic.h"
+#include "iov.h"
 
 #define MIN_REQUEST	17	/* 7.2.3.2.4 */
 #define MAX_BASIC_FRAME	(31 * 512)
@@ -73,29 +73,50 @@ static u32 longest_frame(const struct nic *n)
 		   reg(n, TXPBSIZE) - reg(n, TXPBTHRESH) * 1024);
 }
 
-static bool acceptable(struct nic *n, u32 queue, const struct tx_context *c,
-		       u64 cmd, u32 len)
+/*
+ * With pools, each frame has CC and a context that holds at least the length of
+ * its MAC header (7.2.3.2.4, Tables 7-38 and 7-69).
+ */
+static bool suits_switch(struct nic *n, struct tx_queue *q,
+			 const struct tx_context *c, u64 cmd)
+{
+	if (!tx_has_pools(n) ||
+	    (cmd & TXD_CC && c->valid && c->mac_len >= ETH_HLEN))
+		return true;
+	violation(n, MODEL_BAD_CONTEXT, "Tx queue %u: pools, but no %s",
+		  q->ring.index, cmd & TXD_CC ? "context with MACLEN" : "CC");
+	q->fault = cmd & TXD_CC ? LVMMC_MAC_HEADER : LVMMC_DESC_TYPE;
+	return false;
+}
+
+static bool acceptable(struct nic *n, struct tx_queue *q,
+		       const struct tx_context *c, u64 cmd, u32 len)
 {
 	u32 header = cmd & TXD_TSE ? tso_header_len(c) : 0;
 	u32 longest = cmd & TXD_TSE ? header + c->mss : len;
 	u32 paylen = cmd >> TXD_PAYLEN_SHIFT;
+	u32 queue = q->ring.index;
 
-	if (len < MIN_REQUEST)
+	if (len < MIN_REQUEST) {
 		violation(n, MODEL_BAD_RUNT, "Tx queue %u: a frame of %u bytes",
 			  queue, len);
-	else if (!context_fits(c, cmd, len))
+	} else if (!context_fits(c, cmd, len)) {
 		violation(n, MODEL_BAD_CONTEXT,
 			  "Tx queue %u: no fitting context for %" PRIx64,
 			  queue, cmd);
-	else if (longest > longest_frame(n))
+		q->fault = LVMMC_OFFLOAD;
+	} else if (longest > longest_frame(n)) {
 		violation(n, MODEL_BAD_TX_DESC,
 			  "Tx queue %u: a frame of %u bytes", queue, longest);
-	else if (paylen != len - header)
+		q->fault = LVMMC_SIZE;
+	} else if (paylen != len - header) {
 		violation(n, MODEL_BAD_PAYLEN,
 			  "Tx queue %u: PAYLEN is %u, but the buffers hold %u",
 			  queue, paylen, len - header);
-	else
-		return true;
+		q->fault = LVMMC_PAYLEN;
+	} else {
+		return suits_switch(n, q, c, cmd);
+	}
 	return false;
 }
 
@@ -131,14 +152,17 @@ static void insert_checksums(const struct tx_context *c, u64 cmd, u8 *frame,
 static void emit(struct nic *n, struct tx_queue *q, const struct tx_context *c,
 		 u64 cmd, u8 *frame, u32 len)
 {
+	int tag = cmd & TXD_VLE ? c->vlan : -1;
 	u8 tagged[MODEL_MAX_FRAME];
 	bool broken = false;
 
+	if (tx_has_pools(n) && !switch_choose_tag(n, &q->ring, frame, &tag))
+		return;
 	insert_checksums(c, cmd, frame, len);
-	if (cmd & TXD_VLE) {
+	if (tag >= 0) {
 		memcpy(tagged, frame, TAG_OFFSET);
 		stw_be_p(tagged + TAG_OFFSET, reg(n, DMATXCTL) >> 16);
-		stw_be_p(tagged + TAG_OFFSET + 2, c->vlan);
+		stw_be_p(tagged + TAG_OFFSET + 2, tag);
 		memcpy(tagged + TAG_OFFSET + TAG_LEN, frame + TAG_OFFSET,
 		       len - TAG_OFFSET);
 		frame = tagged;
@@ -149,10 +173,13 @@ static void emit(struct nic *n, struct tx_queue *q, const struct tx_context *c,
 		/* The receiver takes the last four bytes for the CRC. */
 		len -= CRC_LEN;
 		broken = (u32)ldl_le_p(frame + len) != frame_crc(frame, len);
-	} else if (len < MODEL_MIN_FRAME && reg(n, HLREG0) & HLREG0_PAD) {
-		memset(frame + len, 0, MODEL_MIN_FRAME - len);
-		len = MODEL_MIN_FRAME;
 	}
+	if (len < MODEL_MIN_FRAME)
+		memset(frame + len, 0, MODEL_MIN_FRAME - len);
+	if (tx_has_pools(n) && !switch_frame(n, &q->ring, frame, len, broken))
+		return;
+	if (cmd & TXD_IFCS && reg(n, HLREG0) & HLREG0_PAD)
+		len = MAX(len, MODEL_MIN_FRAME);
 	stats_sent(n, q->ring.index, frame, len);
 	link_send(n, frame, len, broken);
 }
@@ -204,7 +231,7 @@ bool offload_send(struct nic *n, struct tx_queue *q, u64 cmd, u8 *data,
 {
 	const struct tx_context *c = &q->context[!!(cmd & TXD_SLOT)];
 
-	if (!acceptable(n, q->ring.index, c, cmd, len))
+	if (!acceptable(n, q, c, cmd, len))
 		return false;
 	if (cmd & TXD_TSE)
 		segment(n, q, c, cmd, data, len);

@@ -76,7 +76,7 @@ static void parse_ip6(struct packet *p, u32 at)
 	parse_l4(p, at, next);
 }
 
-/* The frame has at least the minimum length; the rest of @p is zero. */
+/* A short frame is followed by zeros. What this fills in starts as zero. */
 void parse_headers(struct packet *p)
 {
 	u32 at = ETH_HLEN;

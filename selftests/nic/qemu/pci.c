@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A port as a PCI Express function */
-#include "nic.h"
+#include "iov.h"
 
 #include "hw/pci/msi.h"
 #include "hw/pci/msix.h"
 #include "hw/pci/pci_bridge.h"
 #include "hw/pci/pcie.h"
-#include "hw/pci/pcie_sriov.h"
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 
 #define TYPE_PORT	"ixgbe-82599"
-#define TYPE_VF		"ixgbe-82599-vf"
 
 /* The stock driver reads some of these by offset. */
 #define CAP_PM		0x40
@@ -25,11 +23,6 @@
 #define MSIX_BAR	4
 #define MSIX_BAR_SIZE	0x4000
 #define MSIX_PBA	0x2000
-
-#define VFS		7
-#define VF_OFFSET	0x80
-#define VF_STRIDE	2
-#define VF_CAP_ARI	0x100
 
 struct nic *nic_ports[MODEL_PORTS];
 
@@ -111,8 +104,7 @@ static bool add_capabilities(struct nic *n, Error **errp)
 	/* With ARI, function 1 is found only if function 0 names it. */
 	if (pci->cap_present & QEMU_PCI_CAP_MULTIFUNCTION)
 		pci->config[CAP_ARI + PCI_ARI_CAP + 1] = 1;
-	return pcie_sriov_pf_init(pci, CAP_SRIOV, TYPE_VF, n->card->vf_id, VFS,
-				  VFS, VF_OFFSET, VF_STRIDE, errp);
+	return vf_pci_add(n, CAP_SRIOV, errp);
 }
 
 /* QEMU leaves this to native hot-plug, but Linux waits for it after a reset. */
@@ -198,25 +190,6 @@ static void port_class_init(ObjectClass *class, void *data)
 	DEVICE_CLASS(class)->hotpluggable = false;
 }
 
-/* A VF is configuration space only: enough for the PF to enter its mode. */
-static void vf_realize(PCIDevice *pci, Error **errp)
-{
-	pcie_endpoint_cap_init(pci, CAP_EXPRESS);
-	pcie_ari_init(pci, VF_CAP_ARI);
-}
-
-static void vf_class_init(ObjectClass *class, void *data)
-{
-	PCIDeviceClass *pci = PCI_DEVICE_CLASS(class);
-
-	pci->realize = vf_realize;
-	pci->vendor_id = PCI_VENDOR_ID_INTEL;
-	pci->device_id = card_find(NULL)->vf_id;
-	pci->revision = 1;
-	pci->class_id = PCI_CLASS_NETWORK_ETHERNET;
-	DEVICE_CLASS(class)->user_creatable = false;
-}
-
 static InterfaceInfo express[] = { { INTERFACE_PCIE_DEVICE }, { } };
 
 static const TypeInfo types[] = {
@@ -225,12 +198,6 @@ static const TypeInfo types[] = {
 		.parent = TYPE_PCI_DEVICE,
 		.instance_size = sizeof(struct nic),
 		.class_init = port_class_init,
-		.interfaces = express,
-	}, {
-		.name = TYPE_VF,
-		.parent = TYPE_PCI_DEVICE,
-		.instance_size = sizeof(PCIDevice),
-		.class_init = vf_class_init,
 		.interfaces = express,
 	},
 };

@@ -88,7 +88,7 @@ void ring_write(struct nic *n, struct ring *r, u32 field, u32 value)
 static bool fetch(struct nic *n, struct ring *r, u32 slot, struct desc *d,
 		  u32 count)
 {
-	if (!dma_get(n, slot_address(r, slot), d, count * sizeof(*d)))
+	if (!dma_get(n, r, slot_address(r, slot), d, count * sizeof(*d)))
 		return false;
 	for (u32 i = 0; i < count; i++) {
 		d[i].lo = le64_to_cpu(d[i].lo);
@@ -115,7 +115,7 @@ bool ring_take(struct nic *n, struct ring *r, u32 tail)
 		violation(n, MODEL_BAD_TAIL,
 			  "%s queue %u: tail moved before ENABLE was read back",
 			  direction(r), r->index);
-	if (!dma_allowed(n))
+	if (!dma_allowed_for(n, r))
 		return false;
 
 	while (slot != tail) {
@@ -145,5 +145,5 @@ void ring_verify(struct nic *n, struct ring *r, u32 slot)
 
 void ring_write_back(struct nic *n, struct ring *r, u32 slot, struct desc d)
 {
-	dma_put_desc(n, slot_address(r, slot), d);
+	dma_put_desc(n, r, slot_address(r, slot), d);
 }

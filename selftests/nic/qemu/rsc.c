@@ -42,7 +42,7 @@ static bool eligible(const struct nic *n, const struct rx_queue *q,
 	return reg(n, q->ring.block + Q_RSCCTL) & RSCCTL_ENABLE &&
 	       !(reg(n, RFCTL) & RFCTL_RSC_OFF) &&
 	       (p->type & ~0xf) == (RXD_IP4 | RXD_TCP) &&
-	       !(p->status & (RXD_RXE | RXD_L4E | RXD_IPE)) &&
+	       !(p->status & (RXD_RXE | RXD_L4E | RXD_IPE | RXD_LB)) &&
 	       (tcp_of(p)[13] & ~TH_PUSH) == TH_ACK &&
 	       payload_offset(p) >= p->l4 + 20 && payload_offset(p) < p->end &&
 	       p->end == p->len && descs(n, q, p->len) <= max_descs(n, q);
@@ -138,7 +138,7 @@ void rsc_discard(struct nic *n, struct rx_queue *q)
 
 void rsc_flush(struct nic *n, struct rx_queue *q)
 {
-	if (q->rsc_flows && dma_allowed(n)) {
+	if (q->rsc_flows && dma_allowed_for(n, &q->ring)) {
 		rx_write_chains(n, q, q->rsc, q->rsc_flows);
 		close_flows(n, q);
 	} else {

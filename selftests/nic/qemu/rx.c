@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The receiver: from the wire through the packet buffer into a ring */
-#include "nic.h"
+#include "iov.h"
 
 #define FIFO_UNIT	32
 
@@ -103,7 +103,7 @@ static void write_buffer(struct nic *n, struct rx_queue *q, struct rx_chain *c,
 	struct desc d;
 
 	ring_verify(n, r, r->head);
-	dma_put(n, buffer_address(n, r), c->packet.data + c->written, len);
+	dma_put(n, r, buffer_address(n, r), c->packet.data + c->written, len);
 	c->written += len;
 
 	d = describe(n, c, len);
@@ -137,6 +137,7 @@ void rx_write_chains(struct nic *n, struct rx_queue *q, struct rx_chain *chains,
 
 	for (u32 i = 0; i < count; i++) {
 		n->count.rx_delivered += chains[i].frames;
+		n->count.rx_to_vfs += q->ring.vf ? chains[i].frames : 0;
 		n->count.rx_coalesced += chains[i].frames - 1;
 		n->count.rx_bytes += chains[i].wire_bytes;
 		n->count.rx_errors += chains[i].packet.broken;
@@ -174,8 +175,15 @@ static void deliver(struct nic *n, struct rx_queue *q, const struct packet *p)
 	}
 	/* The count includes the tag (8.2.2.17.2). */
 	stats_delivered(n, q->ring.index, c.packet.len);
+	if (q->ring.vf)
+		stats_vf_received(n, q->ring.vf->pool, &c.packet);
 	if (strips_tag(n, q, p))
 		strip_tag(&c);
+	/* The PF can keep a VF from learning of its VLAN (8.2.2.22.4). */
+	if (q->pfqde & PFQDE_HIDE_VLAN) {
+		c.packet.status &= ~RXD_VP;
+		c.vlan = 0;
+	}
 	if (p->status & RXD_TSIP) {
 		stq_le_p(c.packet.data + c.packet.len, p->stamp);
 		c.packet.len += STAMP_LEN;
@@ -184,12 +192,19 @@ static void deliver(struct nic *n, struct rx_queue *q, const struct packet *p)
 		rx_write_chains(n, q, &c, 1);
 }
 
-/* Delivers or drops a frame; false if it waits for descriptors (8.2.2.9.5). */
+/* 8.2.2.9.5; the PF can overrule a VF (8.2.2.22.4). */
+static bool drops_when_empty(const struct nic *n, const struct rx_queue *q)
+{
+	return reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_DROP_EN ||
+	       q->pfqde & PFQDE_DROP;
+}
+
+/* Delivers or drops a frame; false if it waits for descriptors. */
 static bool dispatch(struct nic *n, const struct packet *p)
 {
 	struct rx_queue *q = &n->rxq[p->queue];
 
-	if (!q->ring.enabled) {
+	if (!q->ring.enabled || !dma_allowed_for(n, &q->ring)) {
 		n->count.rx_disabled++;
 	} else if (!usable(n, q)) {
 		violation(n, MODEL_BAD_RING,
@@ -201,7 +216,7 @@ static bool dispatch(struct nic *n, const struct packet *p)
 	} else if (has_room(n, q, p)) {
 		deliver(n, q, p);
 		return true;
-	} else if (reg(n, q->ring.block + Q_SRRCTL) & SRRCTL_DROP_EN) {
+	} else if (drops_when_empty(n, q)) {
 		n->count.rx_no_desc++;
 	} else {
 		return false;
@@ -224,7 +239,8 @@ static bool fifo_push(struct nic *n, const struct packet *p)
 	u32 room = fifo_room(n, p);
 	struct packet *kept;
 
-	if (n->fifo_bytes + room > reg(n, RXPBSIZE))
+	/* The switch has waited for room before it sent (7.8.3.7.1). */
+	if (n->fifo_bytes + room > reg(n, RXPBSIZE) && !(p->status & RXD_LB))
 		return false;
 	kept = g_malloc(sizeof(*kept) + p->len);
 	*kept = *p;
@@ -245,6 +261,7 @@ static void fifo_pop(struct nic *n)
 
 	n->fifo_bytes -= p->fifo_room;
 	n->count.rx_waiting--;
+	switch_wake(n);
 	pause_watch_buffer(n);
 }
 
@@ -304,6 +321,28 @@ static bool admit(struct nic *n, struct packet *p)
 	return true;
 }
 
+/* Each copy waits in the packet buffer by itself. False if none found room. */
+static bool store(struct nic *n, struct packet *p)
+{
+	bool stored = false;
+
+	parse_checksums(n, p);
+	if (p->broken)
+		p->status |= RXD_RXE;
+	/* Whether or not the tag will be stripped (7.1.5.1) */
+	if (p->tagged)
+		p->status |= RXD_VP;
+
+	for (;; n->count.rx_copies++) {
+		if ((!n->fifo.length && dispatch(n, p)) || fifo_push(n, p))
+			stored = true;
+		else
+			n->count.rx_missed++;
+		if (!filter_next_copy(n, p))
+			return stored;
+	}
+}
+
 void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken)
 {
 	struct packet p = { .data = frame, .len = len, .broken = broken };
@@ -311,20 +350,39 @@ void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken)
 	n->count.rx_wire++;
 	if (!admit(n, &p))
 		return;
-	parse_checksums(n, &p);
 	stamp(n, &p);
-	if (broken)
-		p.status |= RXD_RXE;
-	/* Whether or not the tag will be stripped (7.1.5.1) */
-	if (p.tagged)
-		p.status |= RXD_VP;
-
-	if ((!n->fifo.length && dispatch(n, &p)) || fifo_push(n, &p)) {
+	if (store(n, &p))
 		stats_received(n, &p);
-	} else {
-		n->count.rx_missed++;
+	else
 		stats_add(n, MPC, 1);
+}
+
+/*
+ * A frame from the Tx switch has no timestamp (7.8.3.1). The datasheet does not
+ * say that the MAC's limits on its length apply, so here they do not.
+ */
+void rx_switched(struct nic *n, struct packet *p)
+{
+	n->count.rx_switched++;
+	if (!p->pools) {
+		n->count.rx_filtered++;
+		return;
 	}
+	p->status |= RXD_LB;
+	filter_queue(n, p);
+	store(n, p);
+}
+
+/* Of several pools, one that is not running is not waited for. */
+static bool queue_would_take(const struct nic *n, const struct packet *p,
+			     bool replicated)
+{
+	const struct rx_queue *q = &n->rxq[p->queue];
+
+	if (!q->ring.enabled)
+		return replicated || p->unwanted;
+	return p->unwanted ||
+	       (usable(n, q) && (too_long(n, q, p) || has_room(n, q, p)));
 }
 
 /*
@@ -333,16 +391,19 @@ void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken)
  */
 bool rx_would_take(struct nic *n, struct packet *p)
 {
-	struct rx_queue *q;
+	bool replicated;
 
 	if (!n->count.link_up || !receiving(n) || n->fifo.length)
 		return false;
-	if (!filter_steer(n, p) || !filter_fits(n, p) || p->unwanted)
+	if (!filter_steer(n, p) || !filter_fits(n, p))
 		return true;
 	stamp(n, p);
-	q = &n->rxq[p->queue];
-	return q->ring.enabled && usable(n, q) &&
-	       (too_long(n, q, p) || has_room(n, q, p));
+	replicated = p->pools & (p->pools - 1);
+	do {
+		if (!queue_would_take(n, p, replicated))
+			return false;
+	} while (filter_next_copy(n, p));
+	return true;
 }
 
 static void stop(struct nic *n, struct rx_queue *q)
@@ -366,31 +427,18 @@ static void write_tail(struct nic *n, struct rx_queue *q, u32 tail)
 	q->filled |= r->head != r->tail;
 }
 
-/*
- * With malicious driver detection on, an X550 stops a running queue whose setup
- * is written, and holds it until WQBR_RX releases it (7.8.4.3, 7.8.4.3.1).
- */
-static void detect_malice(struct nic *n, struct rx_queue *q, u32 field)
+void rx_halt(struct nic *n, struct rx_queue *q)
 {
-	struct ring *r = &q->ring;
-	u32 wqbr = WQBR_RX + r->index / 32 * 4;
-
-	if (n->card->mac != MAC_X550 || !(reg(n, RDRXCTL) & RDRXCTL_MDP_EN) ||
-	    !r->enabled || (field > Q_LEN && field != Q_SRRCTL))
-		return;
-
-	violation(n, MODEL_BAD_RING,
-		  "Rx queue %u: changed under malicious driver detection",
-		  r->index);
-	reg_set(n, wqbr, reg(n, wqbr) | BIT(r->index % 32));
 	stop(n, q);
-	ring_write(n, r, Q_CTL, reg(n, r->block + Q_CTL) & ~Q_CTL_ENABLE);
+	ring_write(n, &q->ring, Q_CTL,
+		   reg(n, q->ring.block + Q_CTL) & ~Q_CTL_ENABLE);
 }
 
 void rx_write(struct nic *n, struct rx_queue *q, u32 field, u32 value)
 {
-	detect_malice(n, q, field);
-	if (field == Q_CTL && reg_bit(n, WQBR_RX, q->ring.index))
+	if (malice_in_write(n, &q->ring, field))
+		rx_halt(n, q);
+	if (field == Q_CTL && malice_holds(n, &q->ring))
 		value &= ~Q_CTL_ENABLE;
 	if (field == Q_CTL && !(value & Q_CTL_ENABLE))
 		stop(n, q);

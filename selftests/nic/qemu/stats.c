@@ -11,7 +11,8 @@ bool stats_clear_on_read(u32 offset)
 	u32 field = offset % BLOCK_SIZE_BYTES;
 
 	if (offset == LXONTXC || offset == LXOFFTXC || offset == FDIRMATCH ||
-	    offset == FDIRMISS)
+	    offset == FDIRMISS || offset == SSVPC || offset == LVMMC_RX ||
+	    offset == LVMMC_TX)
 		return true;
 	if (within(offset, RX_BLOCKS_LOW, SETS_SIZE))
 		return within(field, Q_PACKETS, 12);
@@ -68,6 +69,32 @@ void stats_delivered(struct nic *n, u32 queue, u32 len)
 {
 	stats_add(n, RX_BLOCKS_LOW + rx_set(n, queue) + Q_PACKETS, 1);
 	stats_add(n, RX_BLOCKS_LOW + rx_set(n, queue) + Q_BYTES, len);
+}
+
+/* A VF's counts wrap around, and no read clears them (7.8.5.1, 8.3.2.6). */
+static void add_octets(struct nic *n, u32 low, u32 high, u32 len)
+{
+	u64 sum = ((u64)reg(n, high) << 32 | reg(n, low)) + len;
+
+	reg_set(n, low, sum);
+	reg_set(n, high, extract64(sum, 32, 4));
+}
+
+void stats_vf_received(struct nic *n, u32 pool, const struct packet *p)
+{
+	u32 at = pool * BLOCK_SIZE_BYTES;
+
+	stats_add(n, POOL_GPRC + at, 1);
+	add_octets(n, POOL_GORC_LOW + at, POOL_GORC_HIGH + at, p->len);
+	if (is_multicast_ether_addr(p->data) &&
+	    !is_broadcast_ether_addr(p->data))
+		stats_add(n, POOL_MPRC + at, 1);
+}
+
+void stats_vf_sent(struct nic *n, u32 pool, u32 len)
+{
+	stats_add(n, POOL_GPTC + pool * 4, 1);
+	add_octets(n, POOL_GOTC + pool * 8, POOL_GOTC + pool * 8 + 4, len);
 }
 
 /* The queue is disabled, has no descriptor, or is limited (8.2.2.17.4). */

@@ -47,7 +47,7 @@ static bool matches(const struct nic *n, const struct packet *p, u32 at)
 	u32 filter = reg(n, FTQF + at);
 
 	if (!(filter & FTQF_ENABLE) ||
-	    (!(filter & FTQF_ANY_POOL) && extract32(filter, 8, 6)))
+	    (!(filter & FTQF_ANY_POOL) && extract32(filter, 8, 6) != p->pool))
 		return false;
 	for (int field = 0; field < FIELDS; field++)
 		if (!(filter & BIT(FTQF_MASK_SHIFT + field)) &&

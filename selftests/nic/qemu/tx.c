@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tx queues: from a tail write to a gathered frame and its write-back */
-#include "nic.h"
+#include "iov.h"
 
 #define MAX_RS_GAP	40		/* the descriptor cache (7.2.1.2) */
+#define MAX_CONTEXTS	3		/* in a row (Table 7-69) */
 #define MAX_BUFFER	(16 * 1024)	/* 7.2.3.2.4 */
 #define MAX_REQUEST	(257 * 1024)	/* a TSO payload and its headers */
 
@@ -57,16 +58,42 @@ static bool well_formed(struct nic *n, struct ring *r, u32 slot, u32 so_far)
 	return false;
 }
 
+/* With pools, a frame's contexts are few and come first (Table 7-69). */
+static bool context_in_place(struct nic *n, struct tx_queue *q, u32 nth,
+			     bool inside)
+{
+	if (!tx_has_pools(n) || (!inside && nth <= MAX_CONTEXTS))
+		return true;
+	violation(n, MODEL_BAD_CONTEXT, "Tx queue %u: %s", q->ring.index,
+		  inside ? "a context inside a frame" : "a burst of contexts");
+	q->fault = inside ? LVMMC_CONTEXT_INSIDE : LVMMC_CONTEXT_BURST;
+	return false;
+}
+
+static bool gather(struct nic *n, struct tx_queue *q, u32 slot, u8 *data,
+		   u32 so_far)
+{
+	struct ring *r = &q->ring;
+	struct desc d = r->seen[slot];
+
+	if (!well_formed(n, r, slot, so_far))
+		q->fault = LVMMC_DESC_TYPE;
+	else if (!dma_get(n, r, d.lo, data + so_far, d.hi & TXD_LEN))
+		q->fault = LVMMC_MEMORY;
+	return !q->fault;
+}
+
 /* Sends the frame at the head, and returns the slot of its last descriptor. */
 static u32 send_frame(struct nic *n, struct tx_queue *q, bool late)
 {
 	static u8 data[MAX_REQUEST];
 	struct ring *r = &q->ring;
 	bool ok = true;
-	u32 slot, len = 0;
+	u32 slot, len = 0, contexts = 0;
 	struct desc d;
 	u64 cmd = 0;
 
+	q->fault = 0;
 	do {
 		slot = r->head;
 		d = r->seen[slot];
@@ -76,15 +103,16 @@ static u32 send_frame(struct nic *n, struct tx_queue *q, bool late)
 		n->count.tx_descs++;
 		q->unreported++;
 		if (!is_data(d)) {
+			ok = ok && context_in_place(n, q, ++contexts, cmd);
 			offload_context(q, d);
 			continue;
 		}
 		/* The first data descriptor speaks for the whole frame. */
 		cmd = cmd ?: d.hi;
-		ok = ok && well_formed(n, r, slot, len) &&
-		     dma_get(n, d.lo, data + len, d.hi & TXD_LEN);
+		ok = ok && gather(n, q, slot, data, len);
 		len += d.hi & TXD_LEN;
-		n->last_buffer = d.lo;
+		if (!r->vf)
+			n->last_buffer = d.lo;
 	} while (!ends_frame(d));
 
 	if (ok && offload_send(n, q, cmd, data, len))
@@ -129,13 +157,14 @@ static bool defers_report(const struct nic *n, const struct tx_queue *q)
 
 static bool engine_runs(const struct nic *n, const struct tx_queue *q)
 {
-	return dma_allowed(n) && reg(n, DMATXCTL) & DMATXCTL_ENABLE &&
+	return dma_allowed_for(n, &q->ring) && switch_serves(n, &q->ring) &&
+	       reg(n, DMATXCTL) & DMATXCTL_ENABLE &&
 	       !n->knob[MODEL_TX_STALL] && !q->hung;
 }
 
 static bool can_send(const struct nic *n, const struct tx_queue *q)
 {
-	return engine_runs(n, q) && !n->pause.held &&
+	return engine_runs(n, q) && !n->pause.held && !switch_is_full(n) &&
 	       n->knob[MODEL_TX_HANG] != MODEL_HANG_PORT &&
 	       (n->count.link_up || link_looped(n));
 }
@@ -153,6 +182,13 @@ static void discard(struct nic *n, struct tx_queue *q)
 	g_clear_pointer(&q->due, g_free);
 }
 
+void tx_halt(struct nic *n, struct tx_queue *q)
+{
+	discard(n, q);
+	ring_write(n, &q->ring, Q_CTL,
+		   reg(n, q->ring.block + Q_CTL) & ~Q_CTL_ENABLE);
+}
+
 /*
  * A driver is to wait until the head has reached the tail before it disables a
  * queue (4.6.8.1.1). If it has not, ENABLE stays set while the queue is at work
@@ -160,11 +196,8 @@ static void discard(struct nic *n, struct tx_queue *q)
  */
 static void try_to_stop(struct nic *n, struct tx_queue *q)
 {
-	if (q->frames && engine_runs(n, q))
-		return;
-	discard(n, q);
-	ring_write(n, &q->ring, Q_CTL,
-		   reg(n, q->ring.block + Q_CTL) & ~Q_CTL_ENABLE);
+	if (!q->frames || !engine_runs(n, q))
+		tx_halt(n, q);
 }
 
 /* When the frame at the head may leave */
@@ -194,6 +227,10 @@ static bool run(struct nic *n, struct tx_queue *q, s64 now, bool late)
 		}
 		last = send_frame(n, q, late);
 		sent = true;
+		if (q->fault && malice_stops(n, r, q->fault)) {
+			tx_halt(n, q);
+			break;
+		}
 		if (wants_report(r->seen[last]) && !defers_report(n, q)) {
 			report(n, q);
 			reported = true;
@@ -271,8 +308,13 @@ static void write_tail(struct nic *n, struct tx_queue *q, u32 tail)
 void tx_write(struct nic *n, struct tx_queue *q, u32 field, u32 value)
 {
 	struct ring *r = &q->ring;
-	bool was_enabled = r->enabled;
+	bool was_enabled;
 
+	if (malice_in_write(n, r, field))
+		tx_halt(n, q);
+	if (field == Q_CTL && malice_holds(n, r))
+		value &= ~Q_CTL_ENABLE;
+	was_enabled = r->enabled;
 	if (field == Q_CTL && was_enabled) {
 		q->stopping = !(value & Q_CTL_ENABLE);
 		value |= Q_CTL_ENABLE;

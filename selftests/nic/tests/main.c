@@ -8,5 +8,6 @@ int main(int argc, char **argv)
 	add_receive_cases();
 	add_transmit_cases();
 	add_pause_cases();
+	add_pool_cases();
 	return ktap_run(argc, argv);
 }

@@ -142,11 +142,7 @@ static void finish_case(void *unused)
 	reg_write(CTRL, CTRL_RESET);
 	model_restore(nic);
 	model_clear(nic);
-	CHECK_EQ(c.rx_wire, c.rx_delivered + c.rx_no_link + c.rx_disabled +
-		 c.rx_filtered + c.rx_oversize + c.rx_no_desc + c.rx_missed +
-		 c.rx_reset + c.rx_waiting);
-	CHECK_EQ(c.tx_queued,
-		 c.tx_frames + c.tx_reset + c.tx_invalid + c.tx_waiting);
+	CHECK(model_sums_hold(&c));
 }
 
 void tx_start(void)

@@ -8,6 +8,7 @@
 
 #include "lib/ktap.h"
 #include "lib/model.h"
+#include "nic/qemu/iov_regs.h"
 #include "nic/qemu/regs.h"
 
 #define BIT_ULL(nr)	(1ULL << (nr))
@@ -16,6 +17,7 @@
 #define SLOTS		64
 #define RXQ(field)	(RX_BLOCKS_LOW + (field))
 #define TXQ(field)	(TX_BLOCKS + (field))
+#define MACLEN(len)	((len) << 9)
 
 struct desc {
 	__u64 lo;
@@ -59,7 +61,11 @@ static inline __u64 paylen(__u64 len)
 	return len << TXD_PAYLEN_SHIFT;
 }
 
+/* Turns on 32 pools and their switch. The first pair of queues is pool 0's. */
+void pools_enable(void);
+
 void add_pause_cases(void);
+void add_pool_cases(void);
 void add_violation_cases(void);
 void add_receive_cases(void);
 void add_transmit_cases(void);

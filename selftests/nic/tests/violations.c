@@ -116,8 +116,9 @@ static void oversized_buffer(void)
 static void send_in_pieces(unsigned int len)
 {
 	static const __u8 piece[2048];
-	__u64 first = paylen(len);
+	__u64 first = paylen(len) | TXD_CC;
 
+	tx_context(MACLEN(14), 0);
 	for (; len > sizeof(piece); len -= sizeof(piece), first = 0)
 		tx_put(piece, sizeof(piece), first);
 	tx_put(piece, len, TXD_EOP | TXD_RS);
@@ -139,6 +140,12 @@ static void long_in_basic_mode(void)
 static void long_in_dcb_mode(void)
 {
 	reg_write(MTQC, MTQC_DCB);
+	longest_is(9728);
+}
+
+static void long_with_pools(void)
+{
+	pools_enable();
 	longest_is(9728);
 }
 
@@ -181,6 +188,65 @@ static void checksum_outside_frame(void)
 	tx_kick();
 	from_now_on_wrong();
 	tx_frame(61, TXD_RS | TXD_TXSM);
+}
+
+/* One context serves all the frames that follow it. */
+static void send_with_pools(void)
+{
+	pools_enable();
+	tx_context(MACLEN(14), 0);
+	tx_frame(60, TXD_RS | TXD_CC);
+	tx_frame(60, TXD_RS | TXD_CC);
+	tx_kick();
+	CHECK_EQ(counted().sink_good, 2);
+}
+
+static void pools_without_cc(void)
+{
+	send_with_pools();
+	from_now_on_wrong();
+	tx_frame(60, TXD_RS);
+}
+
+static void pools_without_context(void)
+{
+	send_with_pools();
+	reg_write(TXQ(Q_CTL), 0);
+	tx_start();
+	from_now_on_wrong();
+	tx_frame(60, TXD_RS | TXD_CC);
+}
+
+static void pools_without_maclen(void)
+{
+	send_with_pools();
+	from_now_on_wrong();
+	tx_context(MACLEN(13), 0);
+	tx_frame(60, TXD_RS | TXD_CC);
+}
+
+static void send_after_contexts(int count)
+{
+	while (count--)
+		tx_context(MACLEN(14), 0);
+	tx_frame(60, TXD_RS | TXD_CC);
+	tx_kick();
+}
+
+static void pools_context_burst(void)
+{
+	pools_enable();
+	send_after_contexts(3);
+	from_now_on_wrong();
+	send_after_contexts(4);
+}
+
+static void pools_context_inside_frame(void)
+{
+	send_with_pools();
+	from_now_on_wrong();
+	tx_put("head", 4, paylen(64) | TXD_CC);
+	send_after_contexts(1);
 }
 
 static void tail_outside(void)
@@ -296,11 +362,17 @@ static const struct {
 	RULE(oversized_buffer, TX_DESC),
 	RULE(long_in_basic_mode, TX_DESC),
 	RULE(long_in_dcb_mode, TX_DESC),
+	RULE(long_with_pools, TX_DESC),
 	RULE(long_for_threshold, TX_DESC),
 	RULE(rs_inside_frame, TX_DESC),
 	RULE(wrong_paylen, PAYLEN),
 	RULE(no_context, CONTEXT),
 	RULE(checksum_outside_frame, CONTEXT),
+	RULE(pools_without_cc, CONTEXT),
+	RULE(pools_without_context, CONTEXT),
+	RULE(pools_without_maclen, CONTEXT),
+	RULE(pools_context_burst, CONTEXT),
+	RULE(pools_context_inside_frame, CONTEXT),
 	RULE(tail_outside, TAIL),
 	RULE(tail_past_head, TAIL),
 	RULE(tail_inside_frame, TAIL),
