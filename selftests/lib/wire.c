@@ -207,6 +207,14 @@ struct endpoint *wire_listener(const struct port *port)
 	return raw_open(port, ETH_P_ALL);
 }
 
+struct endpoint *wire_listener_with_multicast(const struct port *port)
+{
+	struct endpoint *self = wire_listener(port);
+
+	self->receive = raw_receive_any;
+	return self;
+}
+
 struct endpoint *wire_listener_anywhere(void)
 {
 	struct endpoint *self = wire_listener(&(struct port){ "any" });
@@ -239,15 +247,17 @@ void expect_frame(struct endpoint *at, const void *want, unsigned int len)
 }
 
 /* Only the newest probe counts, so that no older one is still on its way. */
-static bool probe_crosses(struct endpoint *from, struct endpoint *to)
+static bool probe_crosses(struct endpoint *from, struct endpoint *to,
+			  const __u8 *source)
 {
 	static __u32 serial;
-	__u8 probe[FRAME_MIN] = { [0 ... 5] = 0xff, 2, [12] = ETH_P_PROBE >> 8,
+	__u8 probe[FRAME_MIN] = { [0 ... 5] = 0xff, [12] = ETH_P_PROBE >> 8,
 				  ETH_P_PROBE & 0xff };
 	struct iovec data = { probe, sizeof(probe) };
 	__u8 got[FRAME_MAX];
 
 	serial++;
+	memcpy(probe + ETH_ALEN, source, ETH_ALEN);
 	memcpy(probe + ETH_HLEN, &serial, sizeof(serial));
 	if (!raw_send(from, &data, 1))
 		return false;
@@ -261,9 +271,11 @@ void wire_probe(const struct port *from, const struct port *to)
 {
 	struct endpoint *sender = wire_sender(from);
 	struct endpoint *listener = raw_open(to, ETH_P_PROBE);
+	/* A VF may send only from its own address. */
+	struct link_state own = port_state(from);
 
 	WAIT_FOR(port_is_running(from) && port_is_running(to) &&
-		 probe_crosses(sender, listener));
+		 probe_crosses(sender, listener, own.mac));
 	undo_now(listener);
 	undo_now(sender);
 }

@@ -45,6 +45,7 @@ struct endpoint {
  */
 struct endpoint *wire_sender(const struct port *port);
 struct endpoint *wire_listener(const struct port *port);
+struct endpoint *wire_listener_with_multicast(const struct port *port);
 /* Sees the test frames that reach the stack by any interface. */
 struct endpoint *wire_listener_anywhere(void);
 

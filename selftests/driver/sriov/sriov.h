@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRIOV_H
+#define SRIOV_H
+
+#include "lib/env.h"
+#include "lib/vf.h"
+
+/*
+ * Start a case: $NETIF is the PF, with @count VFs, and $PEER stands for the
+ * wire. When the case ends, the model must account for every frame.
+ */
+void sriov_setup(enum driver driver, struct env env, unsigned int count,
+		 enum vf_probing probing);
+/* One of those VFs, up and passing frames */
+struct port *sriov_vf(unsigned int index);
+
+/* The model's counters for $NETIF and its VFs, since sriov_count_anew() */
+void sriov_count_anew(void);
+struct model_counters sriov_counted(void);
+
+void add_switch_cases(void);
+
+#endif
