@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A port's virtual functions, driven by the kernel's ixgbevf. A VF may send only
- * from its own address, so use addressed.h with it, or turn that check off.
+ * A port's virtual functions, driven by the kernel's ixgbevf. A VF may send
+ * only from its own address, so use addressed.h with it, or turn the check off.
  */
 #ifndef SELFTESTS_VF_H
 #define SELFTESTS_VF_H

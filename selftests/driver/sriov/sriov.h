@@ -14,7 +14,10 @@ void sriov_setup(enum driver driver, struct env env, unsigned int count,
 /* One of those VFs, up and passing frames */
 struct port *sriov_vf(unsigned int index);
 
-/* The model's counters for $NETIF and its VFs, since sriov_count_anew() */
+/*
+ * The model's counters for $NETIF and its VFs, since sriov_count_anew(). That
+ * also zeroes the count of resets in restart_marks().
+ */
 void sriov_count_anew(void);
 struct model_counters sriov_counted(void);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Frames between the wire, the PF and its VFs, without an XDP program. Each case
- * runs on the stock driver, which vouches for the model, and then on ours.
+ * Frames between the wire, the PF and its VFs, without an XDP program. Each
+ * case runs on the stock driver, which vouches for the model, and then on ours.
  */
 #include "sriov.h"
 
@@ -235,6 +235,7 @@ static void vf_reset(long driver)
 	bystander = sriov_vf(1);
 	wire = port_state(&peer);
 	own = port_state(vf);
+	sriov_count_anew();
 	marks = restart_marks(&netif);
 
 	vf_reset_function(vf);
@@ -328,7 +329,7 @@ static void promiscuous(long driver)
 	promiscuous_vf(1);
 	WAIT_FOR(!granted || pf_register(PFVML2FLT) & L2FLT_ALL_UNICAST);
 
-	/* The PF has others' frames only as the default pool, so it loses them. */
+	/* The PF gets these only as the default pool, so it loses them. */
 	sriov_count_anew();
 	stream_run(stream_as(&peer, wire.mac, granted ? trusted : &netif,
 			     stranger), FRAMES);

@@ -46,8 +46,10 @@ bool filter_fits(const struct nic *n, const struct packet *p)
 
 bool filter_has_address(const struct nic *n, u32 filter, const u8 *addr)
 {
-	return reg(n, RAR + filter * 8) == (u32)ldl_le_p(addr) &&
-	       reg(n, RAR + filter * 8 + 4) == (lduw_le_p(addr + 4) | RAH_VALID);
+	u32 at = RAR + filter * 8;
+
+	return reg(n, at) == (u32)ldl_le_p(addr) &&
+	       reg(n, at + 4) == (lduw_le_p(addr + 4) | RAH_VALID);
 }
 
 static bool exact_match(const struct nic *n, const u8 *addr)
@@ -78,7 +80,8 @@ static bool inexact_match(const struct nic *n, const u8 *addr)
 		return true;
 	if (is_broadcast_ether_addr(addr))
 		return fctrl & FCTRL_BROADCAST;
-	return reg(n, MCSTCTRL) & MCSTCTRL_ENABLE && filter_hashed(n, MTA, addr);
+	return reg(n, MCSTCTRL) & MCSTCTRL_ENABLE &&
+	       filter_hashed(n, MTA, addr);
 }
 
 /* 7.1.2.2 */

@@ -16,7 +16,7 @@ void iov_assign_queues(struct nic *n)
 	}
 }
 
-/* The port's reset takes its VFs' interrupts and mailboxes along (Table 4-6). */
+/* A port's reset includes its VFs' interrupts and mailboxes (Table 4-6). */
 void iov_reset(struct nic *n)
 {
 	for (int i = 0; i < QUEUES; i++)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The registers for pools and VFs: the port's (8.2.2.22) and a VF's own (8.3.2).
+ * The registers for pools and VFs: the port's (8.2.2.22) and a VF's (8.3.2).
  * These follow the stock driver: VFLRE, GCR_EXT, and the addresses at which the
  * port shows a VF's statistics.
  */
@@ -75,7 +75,7 @@
 #define PFVFTE			0x08110
 #define LMVM_TX			0x08124
 #define WQBR_TX			0x08130
-#define PFVFSPOOF		0x08200	/* a byte for each check, 8 pools each */
+#define PFVFSPOOF		0x08200	/* a byte a check, for 8 pools */
 #define PFDTXGSWC		0x08220
 #define  PFDTXGSWC_LOOPBACK	BIT(0)
 #define SSVPC			0x08780

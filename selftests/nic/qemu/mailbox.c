@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How the PF and a VF signal to each other: the mailbox (7.8.2.9.1), and news of
- * resets (4.2.2.1, 7.8.2.9). PFMAILBOX holds who owns the message's buffer.
+ * How the PF and a VF signal to each other: the mailbox (7.8.2.9.1), and news
+ * of resets (4.2.2.1, 7.8.2.9). PFMAILBOX holds who owns the message's buffer.
  */
 #include "iov.h"
 
@@ -43,7 +43,7 @@ static void write_pfmailbox(struct vf *vf, u32 value)
 		vf_irq_mailbox(vf);
 }
 
-/* The stock driver reads an 82599's events in VFLRE, and others' in PFVFLREC. */
+/* The stock driver reads VFLRE on an 82599, and PFVFLREC on the others. */
 static void set_resets(struct nic *n, u64 vfs)
 {
 	reg_set(n, PFVFLREC, vfs);

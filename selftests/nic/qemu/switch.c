@@ -25,7 +25,7 @@ static bool loops_back(const struct nic *n)
 
 /*
  * The switch drops nothing for want of room in the Rx packet buffer. Above the
- * high mark it may hold up all sending (7.8.3.7.1, 7.8.3.7.3), and here it does.
+ * high mark it may hold up all sending (7.8.3.7.1, 7.8.3.7.3); here it does.
  */
 bool switch_is_full(const struct nic *n)
 {
@@ -106,8 +106,8 @@ static bool stays_inside(const struct nic *n, const struct packet *p)
 }
 
 /*
- * Hands a frame to the pools that it is for. Returns whether it goes to the wire
- * as well. @len is without padding, which is the MAC's work (8.2.2.16.1).
+ * Hands a frame to the pools that it is for. Returns whether it goes to the
+ * wire as well. @len is without padding, which is the MAC's work (8.2.2.16.1).
  */
 bool switch_frame(struct nic *n, const struct ring *r, u8 *frame, u32 len,
 		  bool broken)

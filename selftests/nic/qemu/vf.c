@@ -4,7 +4,7 @@
 
 #define NO_ALIAS	UINT32_MAX
 
-/* @len bytes at @offset are the port's at @base, @stride further for each pool */
+/* The @len bytes at @offset are the port's at @base + pool * @stride. */
 static const struct alias {
 	u32 offset;
 	u32 len;
@@ -35,7 +35,7 @@ static bool is_queue_field(u32 field, bool tx)
 }
 
 /*
- * A reset of the port can come while a VF is halfway through setting up a queue.
+ * A reset of the port can come while a VF is busy setting up a queue.
  * The VF has to start over (4.2.2.1), and until then the model ignores what it
  * writes to its queues, so that no violation is held against it.
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A VF's three MSI-X vectors (8.3.2.2). A cause clears when its message is sent. */
+/* A VF's three MSI-X vectors (8.3.2.2). A message clears its cause. */
 #include "iov.h"
 
 #include "hw/pci/msix.h"

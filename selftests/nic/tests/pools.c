@@ -8,7 +8,7 @@
 #define SPARE_QUEUE	(SPARE_POOL * 4 * BLOCK_SIZE_BYTES)
 
 static const __u8 everyone[ETH_ALEN] = { [0 ... ETH_ALEN - 1] = 0xff };
-static const __u8 stranger[ETH_ALEN] = { 2, 0, 0, 0, 0, 0x77 };
+static const __u8 stranger[MODEL_MIN_FRAME] = { 2, 0, 0, 0, 0, 0x77 };
 static __u8 own[ETH_ALEN] = MODEL_ADDRESS_PREFIX;
 
 void pools_enable(void)
@@ -84,7 +84,7 @@ static void spare_pool_is_not(long unused)
 	send_to(SPARE_QUEUE, everyone, 60);
 	/* No pool has asked for this one, so the default pool gets it. */
 	send_to(SPARE_QUEUE, group, 60);
-	model_inject(nic, (__u8[MODEL_MIN_FRAME]){ 2 }, MODEL_MIN_FRAME);
+	model_inject(nic, stranger, sizeof(stranger));
 	CHECK_EQ(counted().tx_wire, 3);
 	CHECK_EQ(counted().rx_delivered, 3);
 	for (int slot = 0; slot < 3; slot++)
@@ -112,7 +112,7 @@ static void any_length_is_switched(long unused)
 		 device_id() == ID_X540 || device_id() == ID_X550);
 }
 
-static void full_buffer_stops_sending(long unused)
+static void full_buffer_stops_tx(long unused)
 {
 	set_up();
 	use_spare_pool();
@@ -136,7 +136,7 @@ static void closed_pool_is_idle(long unused)
 	reg_write(PFVFTE, 0);
 	reg_write(PFVFRE, 0);
 	send_to(0, stranger, 60);
-	model_inject(nic, (__u8[MODEL_MIN_FRAME]){ 2 }, MODEL_MIN_FRAME);
+	model_inject(nic, stranger, sizeof(stranger));
 	CHECK_EQ(counted().tx_waiting, 1);
 	CHECK_EQ(counted().rx_filtered, 1);
 	reg_write(PFVFTE, BIT(0));
@@ -195,7 +195,7 @@ void add_pool_cases(void)
 	ktap_add(sender_is_spared, 0, "pools.sender_is_spared");
 	ktap_add(spare_pool_is_not, 0, "pools.spare_pool_is_not");
 	ktap_add(any_length_is_switched, 0, "pools.any_length_is_switched");
-	ktap_add(full_buffer_stops_sending, 0, "pools.full_buffer_stops_sending");
+	ktap_add(full_buffer_stops_tx, 0, "pools.full_buffer_stops_tx");
 	ktap_add(closed_pool_is_idle, 0, "pools.closed_pool_is_idle");
 	ktap_add(malicious_frame, 0, "pools.malicious_frame");
 	ktap_add(malicious_setup, 0, "pools.malicious_setup");
