@@ -35,17 +35,19 @@ NICS = {
     "e610": 0x57B0,
 }
 DEFAULT_NIC = "kx4"
+# The BIOS leaves no room for the BARs of VFs unless it is asked to.
+ROOT_PORT = "pcie-root-port,hotplug=off,mem-reserve=8M"
 # Both go by the number of cards.
 SLOTS = {
     1: (
-        "pcie-root-port,id=nic,chassis=1,hotplug=off",
+        f"{ROOT_PORT},id=nic,chassis=1",
         "ixgbe-82599,bus=nic,addr=0.0,multifunction=on",
         "ixgbe-82599,bus=nic,addr=0.1",
     ),
     2: (
-        "pcie-root-port,id=nic,chassis=1,hotplug=off",
+        f"{ROOT_PORT},id=nic,chassis=1",
         "ixgbe-82599,bus=nic,addr=0.0",
-        "pcie-root-port,id=nic2,chassis=2,hotplug=off",
+        f"{ROOT_PORT},id=nic2,chassis=2",
         "ixgbe-82599,bus=nic2,addr=0.0",
     ),
 }
