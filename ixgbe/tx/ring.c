@@ -92,20 +92,25 @@ void ixb_tx_free(struct ixgbe_ring *ring)
 	kfree(txq);
 }
 
+static bool ixb_has_pools(const struct ixgbe_adapter *adapter)
+{
+	return (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED) ||
+	       ixb_vfs(adapter->bulk);
+}
+
 /* The stock driver is about to enable the queue with the value returned. */
 u32 ixb_tx_configure(struct ixgbe_ring *ring, u32 txdctl)
 {
 	struct ixb_txq *txq = ring->bulk_tx;
-	struct ixgbe_adapter *adapter;
 
+	ring->bulk_pools = ring->q_vector &&
+			   ixb_has_pools(ring->q_vector->adapter);
 	if (!txq)
 		return txdctl;
 
-	adapter = ring->q_vector->adapter;
 	txq->ring = ring;
 	txq->desc = ring->desc;
-	ixb_txq_begin(txq, (adapter->flags & IXGBE_FLAG_SRIOV_ENABLED) ||
-			   ixb_vfs(adapter->bulk));
+	ixb_txq_begin(txq, ring->bulk_pools);
 	/* A socket can go while the ring runs, so only txq->xsk may name it. */
 	ring->xsk_pool = NULL;
 

@@ -22,5 +22,6 @@
 +	struct ixb_txq *bulk_tx;
 +	struct ixb_skbq *bulk_skb;
 +	bool bulk_rx_on;
++	bool bulk_pools;
 	...
  };
