@@ -25,7 +25,7 @@ ELFNOTE32("ixgbe-bulk", STOCK_IS_OLDER, STOCK_ORIGIN);
 #ifdef IXGBE_DEV_ID_E610_SFP
 #define ixb_is_e610(mac)	((mac) == ixgbe_mac_e610)
 #else
-#define ixb_is_e610(mac)	false
+#define ixb_is_e610(mac)	((void)(mac), false)
 #endif
 
 /* The 82598 has too few Tx queues, and an adapter after the E610 may have rules

@@ -5,7 +5,7 @@
 /* Readies an empty ring. One descriptor always stays back, or a full ring looks
  * empty (7.2.3.3).
  *
- * With @pools, each frame has to name a context that gives the length of its MAC
+ * With @pools, each frame has to name a context with the length of its MAC
  * header, or the switch drops it and the queue may stop (7.2.3.2.4, 7.8.4.3.2).
  * The queue remembers a context, so one descriptor ahead of the first frame
  * does. No write-back frees that one, so another stays back for it.

@@ -104,11 +104,10 @@ static __always_inline u32 ixb_txd_write_whole(union ixgbe_adv_tx_desc *desc,
 					       const struct bulk_seg *segs,
 					       size_t n, u64 cmd)
 {
-	u32 bytes = 0;
-	size_t i = 0;
+	size_t i = 0, bytes = 0;
 
 	do {
-		u32 len = segs[i].len;
+		size_t len = segs[i].len;
 
 		ixb_txd_whole(&desc[i], segs[i].addr, len, cmd);
 		bytes += len;
@@ -146,8 +145,7 @@ static __always_inline u32 ixb_txq_put_mapped(struct ixb_txq *txq,
 	struct bulk_buf *bufs = bulk_tx_bufs(&txq->tx, txq->next);
 	union ixgbe_adv_tx_desc *desc = &txq->desc[txq->next];
 	u64 cmd = txq->cmd;
-	size_t i = 0;
-	u32 bytes = 0;
+	size_t i = 0, bytes = 0;
 
 	do {
 		struct bulk_part part = parts[i];

@@ -34,10 +34,10 @@ static u32 ixb_xsk_frame_size(const struct ixb_port *port,
  * It takes a buffer size in whole KB only (8.2.2.9.5), so a chunk's odd bytes
  * can be used only under a limit on the frame's length. Later adapters have one
  * for each queue (7.1.4); the 82599 has only the port's, which is never below a
- * standard frame (8.2.2.16.6). A VF can raise that, and its frames are not known
- * to pass it (7.8.3.4). rx-all lifts the port's (7.1.5.1), and the datasheet
- * does not say outright that the queue's then holds. A frame of several chunks
- * fills all but its last, so no limit helps there.
+ * standard frame (8.2.2.16.6). A VF can raise that, and its frames are not
+ * known to pass it (7.8.3.4). rx-all lifts the port's (7.1.5.1), and the
+ * datasheet does not say outright that the queue's then holds. A frame of
+ * several chunks fills all but its last, so no limit helps there.
  */
 static u32 ixb_xsk_rx_size(const struct ixb_port *port,
 			   const struct ixb_config *cfg,

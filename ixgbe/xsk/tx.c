@@ -202,7 +202,7 @@ static u32 ixb_txq_put_plain(struct ixb_txq *txq, const struct xdp_desc *desc,
 	const dma_addr_t *pages = compat_xsk_dma_pages(txq->xsk);
 	const struct xdp_desc *end;
 	u64 cmd = txq->cmd;
-	u32 bytes = 0;
+	size_t bytes = 0;
 
 	n = min(n, txq->count - txq->next);
 	end = desc + min(n, ixb_txq_room(txq, 1));

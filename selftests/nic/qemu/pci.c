@@ -84,7 +84,8 @@ static bool add_capabilities(struct nic *n, Error **errp)
 	if (pci_pm_init(pci, CAP_PM, errp) < 0 ||
 	    msi_init(pci, CAP_MSI, 1, true, true, errp) ||
 	    msix_init(pci, VECTORS, &n->msix_bar, MSIX_BAR, 0, &n->msix_bar,
-		      MSIX_BAR, MSIX_PBA, e610 ? CAP_MSIX_E610 : CAP_MSIX, errp))
+		      MSIX_BAR, MSIX_PBA, e610 ? CAP_MSIX_E610 : CAP_MSIX,
+		      errp))
 		return false;
 	pci_set_word(pci->config + CAP_PM + PCI_PM_PMC, 3);
 	pci_set_word(pci->wmask + CAP_PM + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
