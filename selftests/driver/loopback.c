@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "ethtool -K PORT loopback on" turns a port's frames round inside its MAC. */
 #include "lib/path.h"
+#include "lib/vf.h"
 
 #define FRAMES		128
 /* The driver has dealt with an event of the link by then. */
@@ -80,31 +81,18 @@ static void with_a_slow_partner(long unused)
 	check_on_the_wire();
 }
 
-static int try_vfs(long count)
-{
-	return file_try_write(count ? "1" : "0",
-			      "/sys/class/net/%s/device/sriov_numvfs",
-			      netif.name);
-}
-
-static void remove_vfs(void *unused)
-{
-	must_succeed(try_vfs(0), "remove the VFs");
-}
-
 static void excludes_vfs(long unused)
 {
 	int log;
 
 	ENV(.model = true);
-	defer(remove_vfs, NULL);
 	log = klog_open();
 	feature_override(&netif, "loopback", true);
-	CHECK_EQ(try_vfs(1), -EINVAL);
+	CHECK_EQ(vfs_try_count(&netif, 1), -EINVAL);
 	CHECK(klog_find(log, netif.name, "loopback and SR-IOV"));
 
 	CHECK(!feature_request(&netif, "loopback", false));
-	CHECK_EQ(try_vfs(1), 0);
+	vfs_set(&netif, 1, VFS_UNPROBED);
 	CHECK(!feature_request(&netif, "loopback", true));
 	CHECK(klog_find(log, netif.name, "loopback and SR-IOV"));
 }

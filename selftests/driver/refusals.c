@@ -7,7 +7,6 @@
 #include "lib/tool.h"
 
 #define LEGACY_MTU_MAX	2026
-#define SRIOV		"/sys/bus/pci/devices/%s/sriov_%s"
 
 /* A program and a receive mode, with the highest MTU that they allow */
 static const struct limit {
@@ -157,11 +156,6 @@ static bool set_lro(bool on)
 	return feature_request(&netif, "rx-lro", on) == on;
 }
 
-static bool set_sriov(bool on)
-{
-	return !file_try_write(on ? "1" : "0", SRIOV, netif.pci, "numvfs");
-}
-
 static bool set_dcb(bool on)
 {
 	return !port_try_traffic_classes(&netif, on ? 4 : 0);
@@ -190,7 +184,6 @@ static const struct mode {
 	bool keeps_xdp_rings;
 } modes[] = {
 	{ "lro", "LRO", set_lro, true },
-	{ "sriov", "SR-IOV", set_sriov },
 	{ "dcb", "DCB", set_dcb },
 	{ "macvlan", "macvlan", set_macvlan },
 };
@@ -200,27 +193,6 @@ static void leave_mode(void *arg)
 	const struct mode *mode = arg;
 
 	mode->set(false);
-}
-
-static void probe_anew(void *unused)
-{
-	driver_unbind(&netif);
-	driver_bind(&netif);
-}
-
-static void set_up_for(const struct mode *mode)
-{
-	char total[16];
-
-	ENV();
-	if (mode->set != set_sriov)
-		return;
-	if (file_try_read(total, sizeof(total), SRIOV, netif.pci, "totalvfs") ||
-	    !atoi(total))
-		skip("the port has no virtual functions");
-	file_override(0, SRIOV, netif.pci, "drivers_autoprobe");
-	/* As in stock, a port that has had virtual functions refuses LRO. */
-	defer(probe_anew, NULL);
 }
 
 static bool enter_mode(const struct mode *mode)
@@ -242,7 +214,7 @@ static void mode_then_program(long index)
 	struct prog *prog;
 	__u64 features;
 
-	set_up_for(mode);
+	ENV();
 	features = netdev_family_exists() ? netdev_xdp_features(&netif) : 0;
 	prog = prog_load(PROG_PLAIN, XDP_PASS);
 	CHECK(enter_mode(mode));
@@ -273,7 +245,7 @@ static void program_then_mode(long index)
 	struct path *path;
 	int log;
 
-	set_up_for(mode);
+	ENV();
 	path = path_open(PATH_XDP_TX);
 	log = klog_open();
 	CHECK(!enter_mode(mode));

@@ -30,7 +30,7 @@ static void load_driver(void)
 	defer_to_exit(unload_driver, NULL);
 }
 
-static int try_count(const struct port *pf, unsigned int count)
+int vfs_try_count(const struct port *pf, unsigned int count)
 {
 	char text[16];
 
@@ -38,12 +38,17 @@ static int try_count(const struct port *pf, unsigned int count)
 	return file_try_write(text, DEVICE "/sriov_numvfs", pf->pci);
 }
 
+unsigned int vfs_count(const struct port *pf)
+{
+	return file_number(DEVICE "/sriov_numvfs", pf->pci);
+}
+
 /* A port that has had VFs refuses LRO until it is probed anew. */
 static void remove_vfs(void *arg)
 {
 	struct port *pf = *(struct port **)arg;
 
-	must_succeed(try_count(pf, 0), "%s: remove the VFs", pf->name);
+	must_succeed(vfs_try_count(pf, 0), "%s: remove the VFs", pf->name);
 	driver_unbind(pf);
 	driver_bind(pf);
 }
@@ -53,7 +58,7 @@ int vfs_try_set(struct port *pf, unsigned int count, enum vf_probing probing)
 	struct port **owner;
 
 	if (!count)
-		return try_count(pf, 0);
+		return vfs_try_count(pf, 0);
 	if (probing == VFS_PROBED)
 		load_driver();
 	file_override(probing == VFS_PROBED, DEVICE "/sriov_drivers_autoprobe",
@@ -61,7 +66,7 @@ int vfs_try_set(struct port *pf, unsigned int count, enum vf_probing probing)
 	owner = case_alloc(sizeof(*owner));
 	*owner = pf;
 	defer(remove_vfs, owner);
-	return try_count(pf, count);
+	return vfs_try_count(pf, count);
 }
 
 void vfs_set(struct port *pf, unsigned int count, enum vf_probing probing)

@@ -18,6 +18,10 @@ enum vf_probing { VFS_UNPROBED, VFS_PROBED };
 int vfs_try_set(struct port *pf, unsigned int count, enum vf_probing probing);
 void vfs_set(struct port *pf, unsigned int count, enum vf_probing probing);
 
+/* Only the number, which is left as it is when the case ends */
+int vfs_try_count(const struct port *pf, unsigned int count);
+unsigned int vfs_count(const struct port *pf);
+
 /* A VF's interface, which is probed if need be and is down. @pf must be up. */
 struct port *vf_open(const struct port *pf, unsigned int index);
 /* Bring it up, and wait until frames cross between it and @other. */

@@ -112,6 +112,11 @@ static void turn_flags(const struct port *port, const char *list, bool on)
 	}
 }
 
+static void remove_vfs(void *port)
+{
+	must_succeed(vfs_try_count(port, 0), "remove the VFs");
+}
+
 static void configure(const struct port *port, const struct settings *s)
 {
 	if (queues_get(port) != s->queues)
@@ -122,8 +127,10 @@ static void configure(const struct port *port, const struct settings *s)
 	turn_flags(port, s->flags_off, false);
 	turn_flags(port, s->flags_on, true);
 	port_set_flag(port, IFF_PROMISC, s->vfs);
-	if (s->vfs)
-		vfs_add_idle(port, s->vfs);
+	if (s->vfs) {
+		defer(remove_vfs, (void *)port);
+		must_succeed(vfs_try_count(port, s->vfs), "add the VFs");
+	}
 }
 
 static int is_number(const struct dirent *entry)

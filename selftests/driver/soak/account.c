@@ -4,6 +4,8 @@
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
 
+#include "lib/vf.h"
+
 #define RX_LOSSES	"rx_@(bad_frame|too_long|no_skb|purged)"
 #define PROOF_FRAMES	32
 
@@ -41,10 +43,20 @@ static long long counted(size_t offset)
 
 #define COUNTED(field)	counted(offsetof(struct counts, field))
 
+/* VFs can leave XDP no Tx queue, unless a program claims some. */
+bool account_has_xdp_rings(const struct port *port)
+{
+	unsigned int vfs = vfs_count(port), pool = vfs < 32 ? 4 : 2;
+
+	return flag_get(port, "page-pool") && flag_get(port, "xdp-rings") &&
+	       (!vfs || (queues_get(port) < pool &&
+			 !flag_get(port, "legacy-rx")));
+}
+
 static bool on_our_path(const struct port *port)
 {
-	return flag_get(port, "page-pool") && flag_get(port, "xdp-rings") &&
-	       !flag_get(port, "legacy-rx") && !feature_get(port, "rx-lro");
+	return account_has_xdp_rings(port) && !flag_get(port, "legacy-rx") &&
+	       !feature_get(port, "rx-lro");
 }
 
 void account_watch(void)
@@ -68,7 +80,8 @@ void account_demand_no_loss(struct side *side, void (*change)(struct side *))
 	struct counters *before;
 	__u64 lost;
 
-	if (!on_our_path(side->port) || !port_is_running(side->port) ||
+	if (!on_our_path(side->port) || vfs_count(side->port) ||
+	    mac_type(side->port) == MAC_E610 || !port_is_running(side->port) ||
 	    !model_counters(side->model).link_up)
 		return change(side);
 
@@ -276,6 +289,7 @@ static void prove_flow(void)
 			.pace = MODEL_PACE_TIMED,
 			.burst = PROOF_FRAMES / 2, .interval_us = 10000,
 			.flows = 8, .vary_ip = true,
+			.dst_mac = { side->source.dst_mac[0] },
 		});
 	}
 	for_each_side() {

@@ -55,4 +55,7 @@ void account_balance(void);
 /* The same, but end: the sources stay stopped and the sockets are empty. */
 void account_close(void);
 
+/* Does the port have them even without a program? */
+bool account_has_xdp_rings(const struct port *port);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "account.h"
 #include "lib/pause.h"
+#include "lib/vf.h"
 #include "nic/qemu/regs.h"
 #include "park.h"
 
@@ -285,6 +286,17 @@ static void step_mtu(struct side *side)
 	may_refuse(port_try_mtu(side->port, mtu));
 }
 
+/* Either number changes the port's pool, and the second its size. */
+static void step_vfs(struct side *side)
+{
+	unsigned int count = PICK(3, 3, 32);
+
+	if (vfs_count(side->port))
+		count = 0;
+	announce(side, "%u VFs", count);
+	may_refuse(vfs_try_count(side->port, count));
+}
+
 static void step_down(struct side *side)
 {
 	bool stay = !draw(3);
@@ -337,6 +349,7 @@ static void let_stock_rings_stop(const struct side *side)
 static void step_socket(struct side *side)
 {
 	struct xsk_options options = {};
+	int err;
 
 	let_stock_rings_stop(side);
 	if (side->socket) {
@@ -351,7 +364,11 @@ static void step_socket(struct side *side)
 	if (port_state(side->port).mtu > SOCKET_MTU_MAX)
 		port_set_mtu(side->port, ETH_DATA_LEN);
 	port_set_up(side->port, true);
-	must_succeed(traffic_try_socket(side, options), "bind the socket");
+	err = traffic_try_socket(side, options);
+	if (vfs_count(side->port))
+		may_refuse(err);
+	else
+		must_succeed(err, "bind the socket");
 }
 
 static void step_send(struct side *side)
@@ -385,6 +402,7 @@ static void bind_anew(struct side *side)
 	traffic_close_socket(side);
 	driver_bind(side->port);
 	traffic_rebound(side);
+	port_set_flag(side->port, IFF_PROMISC, true);
 	if (fixed_ring)
 		rings_set(side->port, fixed_ring, fixed_ring);
 	must_succeed(traffic_try_attach(side, FRAGS_PROGRAM), "attach");
@@ -447,6 +465,7 @@ static const struct step {
 	{ step_rings, 8, .live = true },
 	{ step_queues, 8, .live = true },
 	{ step_mtu, 9, .live = true },
+	{ step_vfs, 5, true },
 	{ step_down, 4 },
 	{ step_link, 5 },
 	{ step_tx_delay, 10 },
@@ -509,8 +528,7 @@ void steps_end_period(void)
 	for_each_side() {
 		let_stock_rings_stop(side);
 		if (history_of(side)->socket_sent && !side->program &&
-		    !(flag_get(side->port, "page-pool") &&
-		      flag_get(side->port, "xdp-rings")))
+		    !account_has_xdp_rings(side->port))
 			traffic_close_socket(side);
 		*history_of(side) = (struct side_history){
 			.socket_sent = history_of(side)->socket_sent &&
@@ -531,6 +549,7 @@ void steps_reset(void)
 {
 	for_each_side() {
 		traffic_close_socket(side);
+		must_succeed(vfs_try_count(side->port, 0), "remove the VFs");
 		restore_path(side);
 		ntuple_delete_all((void *)side->port);
 		feature_request(side->port, "rx-all", false);
@@ -544,6 +563,8 @@ void steps_open(unsigned int ring)
 	default_flags = flags_get(&netif);
 	park_prepare();
 	for_each_side() {
+		/* With VFs, the card would keep a frame to the port itself. */
+		side->source.dst_mac[0] = 2;
 		if (ring)
 			rings_set(side->port, ring, ring);
 		must_succeed(traffic_try_attach(side, FRAGS_PROGRAM), "attach");

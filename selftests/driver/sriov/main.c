@@ -45,5 +45,7 @@ struct port *sriov_vf(unsigned int index)
 int main(int argc, char **argv)
 {
 	add_switch_cases();
+	add_xdp_cases();
+	add_socket_cases();
 	return ktap_run(argc, argv);
 }

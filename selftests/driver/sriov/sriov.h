@@ -21,6 +21,13 @@ struct port *sriov_vf(unsigned int index);
 void sriov_count_anew(void);
 struct model_counters sriov_counted(void);
 
+/* xdp.c: the first VF, once it has raised the port's limit on a frame */
+struct port *sriov_jumbo_vf(void);
+/* It and the wire send the PF frames that fit no page. Each must be counted. */
+void sriov_send_too_long(const struct port *vf);
+
 void add_switch_cases(void);
+void add_xdp_cases(void);
+void add_socket_cases(void);
 
 #endif

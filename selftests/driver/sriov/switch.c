@@ -9,6 +9,7 @@
 #include "nic/qemu/regs.h"
 
 #define FRAMES		64
+#define SCATTER		0x9e3779b1U
 #define VLAN		7
 #define VF_MTU		9000
 
@@ -55,10 +56,16 @@ static void check_both_ways(const struct port *one, const struct port *other)
 /* With a second CPU, either driver has a second queue. */
 static void check_spread(const struct port *to)
 {
+	struct stream *stream = stream_between(&peer, to);
 	struct counters *before = counters_read(to);
+	__u8 frame[FRAME_MIN];
 
-	stream_run(stream_between(&peer, to), FRAMES);
-	CHECK_EQ(sum_moved(before, "rx_queue_*_packets"), FRAMES);
+	/* Some keys send all of a few neighbouring flows to one queue. */
+	for (unsigned int i = 0; i < FRAMES; i++) {
+		frame_build(frame, sizeof(frame), 0, i, i * SCATTER);
+		send_frame(stream->from, frame, sizeof(frame));
+	}
+	WAIT_EQ(sum_moved(before, "rx_queue_*_packets"), FRAMES);
 	CHECK_GE(moved(before, "rx_queue_0_packets"), 1);
 	CHECK_EQ(moved(before, "rx_queue_0_packets") < FRAMES,
 		 sysconf(_SC_NPROCESSORS_ONLN) > 1);
