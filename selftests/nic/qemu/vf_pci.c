@@ -2,6 +2,7 @@
 /* A VF as a PCI Express function (7.8.2) */
 #include "iov.h"
 
+#include "exec/address-spaces.h"
 #include "hw/pci/msix.h"
 #include "hw/pci/pcie.h"
 #include "hw/pci/pcie_sriov.h"
@@ -57,6 +58,18 @@ static void config_write(PCIDevice *pci, u32 addr, u32 value, int len)
 		vf_close_pool(vf);
 }
 
+/*
+ * An IOMMU gives each VF its own view of memory, and QEMU rebuilds every view
+ * whenever any changes. That costs seconds a boot, unless idle ones are off.
+ */
+static void show_memory(PCIDevice *pci)
+{
+	AddressSpace *view = pci_device_iommu_address_space(pci);
+
+	if (view != &address_space_memory)
+		memory_region_set_enabled(view->root, pci->enabled);
+}
+
 /* QEMU also resets a VF when it appears or goes away. */
 static void function_reset(Object *obj, ResetType type)
 {
@@ -64,6 +77,7 @@ static void function_reset(Object *obj, ResetType type)
 
 	vf_reset(vf);
 	iov_assign_queues(vf->nic);
+	show_memory(&vf->pci);
 }
 
 static void realize(PCIDevice *pci, Error **errp)
