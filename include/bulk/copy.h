@@ -11,7 +11,7 @@
 
 /* An XDP ring's area has so many bytes for each descriptor, up to a limit. */
 #define BULK_COPY_PER_DESC	128
-#define BULK_COPY_SIZE		SZ_64K
+#define BULK_COPY_SIZE		SZ_32K
 /* Frames start on a cache line, so the CPU never writes one the NIC reads. */
 #define BULK_COPY_ALIGN		64
 

@@ -11,9 +11,17 @@
 static_assert(IXB_RX_HEADROOM + IXB_RX_BUF_LEN <= SKB_WITH_OVERHEAD(SZ_4K));
 static_assert(IXGBE_REQ_RX_DESCRIPTOR_MULTIPLE % IXB_RX_ARM_UNIT == 0);
 
-static size_t ixb_rx_bufs_size(const struct ixb_rxq *rxq)
+/* Apart, the slots alone would be rounded up to the size of both arrays. */
+static bool ixb_rxq_alloc_slots(struct ixb_rxq *rxq, int node)
 {
-	return (rxq->count + IXB_RX_PREFETCH) * sizeof(*rxq->bufs);
+	u32 slots = rxq->count + IXB_RX_PREFETCH;
+
+	rxq->bufs = kvzalloc_node(slots * sizeof(*rxq->bufs) +
+				  rxq->count * sizeof(*rxq->xsk_bufs),
+				  GFP_KERNEL, node);
+	if (rxq->bufs)
+		rxq->xsk_bufs = (void *)&rxq->bufs[slots];
+	return rxq->bufs;
 }
 
 static int ixb_rxq_init(struct ixb_rxq *rxq, struct ixb_port *port,
@@ -33,11 +41,7 @@ static int ixb_rxq_init(struct ixb_rxq *rxq, struct ixb_port *port,
 	rxq->stats = port->stats.queue[ring->queue_index].rx;
 	ixb_xsk_init(rxq);
 
-	rxq->bufs = kvzalloc_node(ixb_rx_bufs_size(rxq), GFP_KERNEL,
-				  vector->numa_node);
-	rxq->xsk_bufs = kvzalloc_node(rxq->count * sizeof(*rxq->xsk_bufs),
-				      GFP_KERNEL, vector->numa_node);
-	if (!rxq->bufs || !rxq->xsk_bufs)
+	if (!ixb_rxq_alloc_slots(rxq, vector->numa_node))
 		return -ENOMEM;
 
 	pool = bulk_pool_create(&port->bdev, napi, ring->count,
@@ -114,7 +118,6 @@ void ixb_rx_free(struct ixgbe_ring *ring)
 		bulk_arenas_unmap(&rxq->port->bdev);
 	if (xdp_rxq_info_is_reg(&rxq->info))
 		xdp_rxq_info_unreg(&rxq->info);
-	kvfree(rxq->xsk_bufs);
 	kvfree(rxq->bufs);
 	kvfree(rxq);
 }
