@@ -51,7 +51,7 @@ def expect(root: Root, nic: str, release: str, driver: str, *arguments: str) -> 
             machine.Machine(
                 kernel=kernel,
                 out=out,
-                cpus=1,
+                cpus=2,
                 nic=nic,
                 initramfs=folder / "initrd",
                 root=folder / "disk",
