@@ -60,6 +60,7 @@ struct ring {
 	bool tx;
 	bool enabled;
 	bool polled;		/* the driver has read that it is */
+	s64 enabled_at;
 	u64 base;
 	u32 size;
 	u32 head;

@@ -16,6 +16,7 @@ static void start(struct nic *n, struct ring *r)
 {
 	r->enabled = true;
 	r->polled = false;
+	r->enabled_at = now_ns();
 	r->base = (u64)reg(n, r->block + Q_BASE_HIGH) << 32 |
 		  reg(n, r->block + Q_BASE_LOW);
 	r->size = reg(n, r->block + Q_LEN) / sizeof(struct desc);
@@ -97,6 +98,17 @@ static bool fetch(struct nic *n, struct ring *r, u32 slot, struct desc *d,
 	return true;
 }
 
+/*
+ * ENABLE lags, and the tail has to wait for it (4.6.7.1, 4.6.8.1). After the
+ * 82599, DPDK's driver does not read a Tx queue's back, and only sends much
+ * later. The lag is over long after the stock driver would have given up.
+ */
+static bool may_lag(const struct nic *n, const struct ring *r)
+{
+	return !r->polled && (!r->tx || n->card->mac == MAC_82599 ||
+			      now_ns() < r->enabled_at + 100 * SCALE_MS);
+}
+
 /* Moves the tail, and notes what the descriptors that it passes say now. */
 bool ring_take(struct nic *n, struct ring *r, u32 tail)
 {
@@ -110,8 +122,7 @@ bool ring_take(struct nic *n, struct ring *r, u32 tail)
 			  r->size);
 		return false;
 	}
-	/* ENABLE lags, and the tail has to wait for it (4.6.7.1, 4.6.8.1). */
-	if (!r->polled && tail != r->tail)
+	if (may_lag(n, r) && tail != r->tail)
 		violation(n, MODEL_BAD_TAIL,
 			  "%s queue %u: tail moved before ENABLE was read back",
 			  direction(r), r->index);
