@@ -507,7 +507,7 @@ static void burst_into_stalled_ring(long unused)
 static const unsigned int port_rings[] = { DEFAULT_RING, 640, LARGE_RING };
 
 struct footprint {
-	long idle_kb, used_kb;
+	long idle_kb, filled_in_kb, used_kb;
 };
 
 /* Into every queue, until the program has seen the frames */
@@ -548,6 +548,7 @@ static void use_port(struct prog *prog, unsigned int ring)
 static struct footprint footprint(unsigned int ring, struct footprint limit)
 {
 	struct prog *prog = prog_load(PROG_PLAIN, XDP_DROP);
+	struct waiter waiter = {};
 	struct footprint own;
 	long base;
 
@@ -559,7 +560,14 @@ static struct footprint footprint(unsigned int ring, struct footprint limit)
 	xdp_attach(&netif, prog->fd);
 	env_settle();
 	use_port(prog, ring);
-	own.used_kb = growth_kb(base, limit.used_kb);
+	own.filled_in_kb = growth_kb(base, limit.filled_in_kb);
+
+	/* The laps count once a trim has seen the sockets' buffers back. */
+	prog->bss->verdict = XDP_DROP;
+	do {
+		spread(prog, queues_get(&netif) * ring);
+		own.used_kb = settled_kb() - base;
+	} while (own.used_kb > limit.used_kb && keep_waiting(&waiter));
 	return own;
 }
 
@@ -573,17 +581,23 @@ static void needs_swiotlb_for(unsigned int ring)
 		skip("the swiotlb is too small for rings of %u", ring);
 }
 
+/*
+ * Buffers that filled in are the card's while they are armed. So a queue that
+ * falls silent keeps up to a ring of them, until another lap of frames comes.
+ */
 static void port_memory(long ring)
 {
-	struct footprint stock, limit, ours;
+	struct footprint stock, ours, limit = { LONG_MAX, LONG_MAX, LONG_MAX };
 
 	needs_meminfo();
 	use_driver(DRIVER_STOCK);
 	ENV();
 	needs_swiotlb_for(ring);
-	stock = footprint(ring, (struct footprint){ LONG_MAX, LONG_MAX });
+	stock = footprint(ring, limit);
 	limit.idle_kb = stock.idle_kb * PORT_PERCENT / 100;
 	limit.used_kb = stock.used_kb * PORT_PERCENT / 100;
+	limit.filled_in_kb = limit.idle_kb +
+			     queues_get(&netif) * ring * PAGE_KB / 2;
 
 	use_driver(DRIVER_BULK);
 	ENV();
@@ -592,6 +606,7 @@ static void port_memory(long ring)
 	     cpus_online(), libbpf_num_possible_cpus(), ours.idle_kb,
 	     ours.used_kb, stock.idle_kb, stock.used_kb);
 	CHECK_LE(ours.idle_kb, limit.idle_kb);
+	CHECK_LE(ours.filled_in_kb, limit.filled_in_kb);
 	CHECK_LE(ours.used_kb, limit.used_kb);
 }
 
