@@ -8,6 +8,10 @@
 #include "recipes.h"
 
 #define MANUAL_MAX	16384
+/* The guest's ethtool fills in a field of -X that Linux 6.1 wants to be 0. */
+#define OLD_KERNEL \
+	"ethtool() { [ $1 != -X ] || set -- \"$@\" xfrm none; " \
+	"command ethtool \"$@\"; }\n"
 
 /* The manual and the programs are built next to this one. */
 static const char *built(const char *name)
@@ -55,14 +59,16 @@ static char *after(char *text, const char *mark)
 void recipe_apply(const char *title)
 {
 	char *text = case_alloc(MANUAL_MAX);
-	char heading[80];
+	char heading[80], *commands = case_alloc(MANUAL_MAX);
 
 	must_succeed(file_try_read(text, MANUAL_MAX, "%s", built("recipes.md")),
 		     "read the manual");
 	snprintf(heading, sizeof(heading), "\n## %s", title);
 	text = after(after(text, heading), "```sh\n");
 	after(text, "```")[-3] = 0;
-	shell(text);
+	snprintf(commands, MANUAL_MAX, "%s%s",
+		 netdev_family_exists() ? "" : OLD_KERNEL, text);
+	shell(commands);
 }
 
 int marked_open(int cpu)
