@@ -36,6 +36,8 @@ bool ixb_stores_bad_frames(const struct ixgbe_adapter *adapter);
 void ixb_configure(struct ixgbe_adapter *adapter);
 void ixb_up(struct ixgbe_adapter *adapter);
 void ixb_down(struct ixgbe_adapter *adapter);
+bool ixb_watchdog_begin(struct ixgbe_adapter *adapter);
+void ixb_watchdog_end(struct ixgbe_adapter *adapter);
 
 /* hw/tuning.c */
 void ixb_tune_port(struct ixgbe_adapter *adapter);

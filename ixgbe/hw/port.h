@@ -77,6 +77,7 @@ struct ixb_tuning {
  * @txq_of_cpu: the index in @txq for each CPU, modulo the most there can be
  * @txq: our XDP Tx rings, while @up
  * @ivar_lock: for a change of an IVAR while the port is up
+ * @watchdog_lock: held while the stock watchdog works on a port that is up
  * @xoff_frames: the pause frames that the watchdog has seen counted
  * @paused_until: until when, in jiffies, they explain a ring that is stuck
  * @pause_offer: the pause mode that the link was trained with
@@ -114,6 +115,7 @@ struct ixb_port {
 	u8 txq_of_cpu[IXGBE_MAX_XDP_QS];
 	struct ixb_txq __rcu *txq[IXGBE_MAX_XDP_QS];
 	spinlock_t ivar_lock; /* see above */
+	struct mutex watchdog_lock; /* see above */
 	u64 xoff_frames;
 	u64 paused_until;
 	enum ixgbe_fc_mode pause_offer;

@@ -60,6 +60,7 @@ int ixb_probe(struct ixgbe_adapter *adapter)
 	port->covered = ixb_can_cover(adapter);
 	spin_lock_init(&port->stats.lock);
 	spin_lock_init(&port->ivar_lock);
+	mutex_init(&port->watchdog_lock);
 	xa_init(&port->rules.all);
 	adapter->netdev->sysfs_groups[0] = &ixb_sysfs_group;
 
@@ -257,6 +258,24 @@ void ixb_up(struct ixgbe_adapter *adapter)
 	port->up = true;
 }
 
+/* Returns true, and keeps the port from going down, unless it has begun to. The
+ * watchdog must not take RTNL before ixb_watchdog_end().
+ */
+bool ixb_watchdog_begin(struct ixgbe_adapter *adapter)
+{
+	mutex_lock(&adapter->bulk->watchdog_lock);
+	if (!test_bit(__IXGBE_DOWN, &adapter->state))
+		return true;
+
+	ixb_watchdog_end(adapter);
+	return false;
+}
+
+void ixb_watchdog_end(struct ixgbe_adapter *adapter)
+{
+	mutex_unlock(&adapter->bulk->watchdog_lock);
+}
+
 /* The first step down. Once it returns, no other port can send through this
  * one. The stock driver goes on to stop NAPI and the hardware and to purge
  * every Tx ring, all before any pool is destroyed.
@@ -265,6 +284,10 @@ void ixb_down(struct ixgbe_adapter *adapter)
 {
 	struct ixb_port *port = adapter->bulk;
 	int i;
+
+	/* The port is marked as down, so no watchdog begins after this one. */
+	mutex_lock(&port->watchdog_lock);
+	mutex_unlock(&port->watchdog_lock);
 
 	if (!port->up)
 		return;

@@ -62,11 +62,16 @@ expression vector, ring, budget;
 		  ixgbe_clean_tx_irq(vector, ring, budget)
 
 @@
-expression adapter;
+expression state;
+statement S;
 @@
-+ixb_tx_watchdog(adapter);
-+ixb_follow_irqs(adapter);
- ixgbe_check_hang_subtask(adapter);
+ ixgbe_service_task(...) {
+	<...
++	ixb_tx_watchdog(adapter);
++	ixb_follow_irqs(adapter);
+	if (test_bit(__IXGBE_PTP_RUNNING, state)) S
+	...>
+ }
 
 @@
 identifier ops;
