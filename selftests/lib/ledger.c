@@ -81,5 +81,7 @@ void ledger_env_setup(struct env want)
 		start_tracing();
 	memset(ledger, 0, sizeof(*ledger));
 	env_setup(want);
+	/* A freed skb that waits for its CPU's next poll looks like a leak. */
+	file_override(0, "/proc/sys/net/core/skb_defer_max");
 	defer(check_balance, NULL);
 }
