@@ -194,7 +194,8 @@ DETOURS = tuple(
         Case(
             "foreign-single",
             "Another driver's frames, one at a time",
-            Settings("foreign", 4096, 1024, batch=1),
+            # A short window would see adaptive moderation still settling.
+            Settings("foreign", 32768, 1024, batch=1),
         ),
         Case("xsk-echo", "AF_XDP echo, busy polling", Settings("xsk-echo", 16384)),
     )
