@@ -93,16 +93,19 @@ def test_of_a_users_program(undo: ExitStack) -> None:
         assert 0 < timed["median_us"] <= timed["p99_us"] <= timed["max_us"], results
 
 
-def test_of_a_slow_port_and_a_slow_wire(undo: ExitStack) -> None:
+def test_of_a_slow_port(undo: ExitStack) -> None:
     fresh(undo)
     slow = f"--object {USERS_OBJECT} --section slow"
     for result in _results(f"$NETIF $PEER {slow} --no-loss"):
         assert result["limit"] == "port", result
         assert result["pps"] / 4 < result["no_loss_pps"] <= result["pps"] * 1.1, result
 
+
+def test_of_a_slow_wire(undo: ExitStack) -> None:
+    fresh(undo)
     knobs = "nicctl $NETIF set {0}; nicctl $PEER set {0}"
     change(undo, knobs.format("link_mbps=100"), "nicctl 0 restore; nicctl 1 restore")
-    for result in _results("$NETIF $PEER --case tx --size 1518 --duration 3"):
+    for result in _results("$NETIF $PEER --case tx --size 1518"):
         assert result["limit"] == "wire" and result["pps"] < 8127 * 1.1, result
 
 

@@ -27,6 +27,7 @@ class Boot:
     cards: int = 1
     nic: str = machine.DEFAULT_NIC
     memory_mb: int = 1024
+    icount: bool = False
     driver: str = "bulk"
     append: Sequence[str] = ()  # kernel arguments
     expected: Sequence[str] = ()  # patterns of reports that are no failure

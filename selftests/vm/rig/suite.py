@@ -115,6 +115,7 @@ def boot_job(boot: Boot, kernel: Kernel, module: Path, programs: Path) -> Job:
                 cards=boot.cards,
                 nic=boot.nic,
                 memory_mb=boot.memory_mb,
+                icount=boot.icount,
                 driver=boot.driver,
                 module=module if module.exists() else None,
                 files={"selftests": programs},
