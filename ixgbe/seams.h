@@ -38,6 +38,7 @@ void ixb_up(struct ixgbe_adapter *adapter);
 void ixb_down(struct ixgbe_adapter *adapter);
 bool ixb_watchdog_begin(struct ixgbe_adapter *adapter);
 void ixb_watchdog_end(struct ixgbe_adapter *adapter);
+void ixb_watchdog_wait(struct ixgbe_adapter *adapter);
 
 /* hw/tuning.c */
 void ixb_tune_port(struct ixgbe_adapter *adapter);

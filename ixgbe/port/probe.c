@@ -276,6 +276,13 @@ void ixb_watchdog_end(struct ixgbe_adapter *adapter)
 	mutex_unlock(&adapter->bulk->watchdog_lock);
 }
 
+/* A watchdog that begins after this sees what the caller has changed. */
+void ixb_watchdog_wait(struct ixgbe_adapter *adapter)
+{
+	mutex_lock(&adapter->bulk->watchdog_lock);
+	ixb_watchdog_end(adapter);
+}
+
 /* The first step down. Once it returns, no other port can send through this
  * one. The stock driver goes on to stop NAPI and the hardware and to purge
  * every Tx ring, all before any pool is destroyed.
@@ -285,10 +292,7 @@ void ixb_down(struct ixgbe_adapter *adapter)
 	struct ixb_port *port = adapter->bulk;
 	int i;
 
-	/* The port is marked as down, so no watchdog begins after this one. */
-	mutex_lock(&port->watchdog_lock);
-	mutex_unlock(&port->watchdog_lock);
-
+	ixb_watchdog_wait(adapter);
 	if (!port->up)
 		return;
 

@@ -3,6 +3,7 @@
 // VFs. And when its VFs go, the pools that macvlans once had stay reserved.
 //
 // seam: ixgbe_sriov.c 1 adapter->flags &= ~IXGBE_FLAG_SRIOV_ENABLED
+// seam: ixgbe_sriov.c 1 !pci_vfs_assigned(
 // seam: ixgbe_sriov.c 1 [RING_F_VMDQ].limit = 1
 
 @@
@@ -28,5 +29,17 @@ identifier adapter;
 +		}
 		return -ENOMEM;
 +	}
+	...>
+ }
+
+// A probe has already made the VFs, and without the mark nothing removes them.
+@@
+identifier adapter;
+@@
+ ixgbe_enable_sriov(struct ixgbe_adapter *adapter, ...) {
+	<...
++	if (!pci_vfs_assigned(adapter->pdev))
++		pci_disable_sriov(adapter->pdev);
+	ixgbe_disable_sriov(adapter);
 	...>
  }
