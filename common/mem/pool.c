@@ -134,10 +134,12 @@ int bulk_pool_reserve(struct bulk_pool *pool)
 		if (!pages[n])
 			break;
 	}
+	local_bh_disable();
 	for (i = 0; i < n; i++) {
 		page_pool_fragment_page(pages[i], 1);
 		page_pool_put_full_page(pool->pp, pages[i], false);
 	}
+	local_bh_enable();
 	return n == ARRAY_SIZE(pages) ? 0 : -ENOMEM;
 }
 
@@ -152,7 +154,8 @@ int bulk_pool_reserve(struct bulk_pool *pool)
  */
 void bulk_pool_empty(struct bulk_pool *pool)
 {
-	struct bulk_buf buf;
+	struct bulk_buf bufs[XDP_BULK_QUEUE_SIZE];
+	u32 n;
 
 	for (; pool->arenas; pool->arenas = pool->arenas->next)
 		pool->arenas->retired = true;
@@ -163,8 +166,10 @@ void bulk_pool_empty(struct bulk_pool *pool)
 	spin_unlock_bh(&pool->cache.lock);
 
 	while (bulk_loans_count(&pool->loans)) {
-		buf = bulk_loans_pop(&pool->loans);
-		bulk_pool_release(pool, &buf, 1);
+		for (n = 0; n < ARRAY_SIZE(bufs) &&
+		     bulk_loans_count(&pool->loans); n++)
+			bufs[n] = bulk_loans_pop(&pool->loans);
+		bulk_pool_release(pool, bufs, n);
 		cond_resched();
 	}
 	bulk_pool_drain(pool);

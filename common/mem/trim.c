@@ -132,6 +132,11 @@ bool bulk_pool_trim(struct bulk_pool *pool)
 void bulk_pool_drain(struct bulk_pool *pool)
 {
 	bulk_trim_begin(pool, U32_MAX);
-	while (!bulk_trim_step(pool))
+	while (pool->trimming) {
+		/* Else a flooded queue gets a turn after each page. */
+		local_bh_disable();
+		bulk_trim_step(pool);
+		local_bh_enable();
 		cond_resched();
+	}
 }

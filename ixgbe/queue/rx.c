@@ -254,11 +254,29 @@ void ixb_rx_start(struct ixgbe_ring *ring)
 		ixb_xsk_refill(rxq);
 }
 
+/* Each time that BHs come back on, a flooded queue on this CPU is polled. After
+ * each buffer, that would take seconds. Only at the end, it would lose frames.
+ */
+static void ixb_rx_release_all(struct ixb_rxq *rxq)
+{
+	u32 i = 0;
+
+	while (i < rxq->count) {
+		u32 end = min_t(u32, i + NAPI_POLL_WEIGHT, rxq->count);
+
+		local_bh_disable();
+		for (; i < end; i++)
+			if (rxq->bufs[i].dma)
+				ixb_rx_release(rxq, &rxq->bufs[i]);
+		local_bh_enable();
+		cond_resched();
+	}
+}
+
 /* The hardware queue has stopped, and is not being polled. */
 void ixb_rx_purge(struct ixgbe_ring *ring)
 {
 	struct ixb_rxq *rxq = ring->bulk_rx;
-	u32 i;
 
 	cancel_delayed_work_sync(&rxq->wait.reminder);
 	while (rxq->armed) {
@@ -270,9 +288,7 @@ void ixb_rx_purge(struct ixgbe_ring *ring)
 			ixb_rx_advance(rxq, 1);
 	}
 
-	for (i = 0; i < rxq->count; i++)
-		if (rxq->bufs[i].dma)
-			ixb_rx_release(rxq, &rxq->bufs[i]);
+	ixb_rx_release_all(rxq);
 	bulk_pool_drain(rxq->pool);
 
 	rxq->next = 0;

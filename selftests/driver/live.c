@@ -439,6 +439,58 @@ static void fewer_channels_under_rps(long unused)
 	check_no_restart(&netif, marks);
 }
 
+struct bystander {
+	pthread_t thread;
+	__u64 longest_ms;
+	bool done;
+};
+
+static void *stand_by(void *arg)
+{
+	struct bystander *self = arg;
+
+	while (!LIVE(self->done)) {
+		__u64 start = now_ms();
+
+		sleep_ms(10);
+		if (now_ms() - start > self->longest_ms)
+			self->longest_ms = now_ms() - start;
+	}
+	return NULL;
+}
+
+static void end_flood(void *arg)
+{
+	struct bystander *bystander = arg;
+
+	__atomic_store_n(&bystander->done, true, __ATOMIC_RELEASE);
+	pthread_join(bystander->thread, NULL);
+	model_stop(model_of(&peer));
+}
+
+/* The change shares its CPU with a flooded queue, and starves no task there. */
+static void on_flooded_cpu(long unused)
+{
+	struct bystander *bystander = case_alloc(sizeof(*bystander));
+
+	ENV(.model = true, .queues = 1, .ring = 4096);
+	prog_attach(&peer, XDP_DROP);
+	cpu_pin_interrupts(&peer, 0);
+	env_settle();
+	cpu_pin(0);
+	must_succeed(-pthread_create(&bystander->thread, NULL, stand_by,
+				     bystander), "start a thread");
+	defer(end_flood, bystander);
+	model_start(model_of(&peer), &(struct model_source){
+		.count = -1, .pace = MODEL_PACE_OVERLOAD,
+	});
+
+	rings_set(&netif, 64, 64);
+	undo_now(bystander);
+	note("a task waited for %llu ms", bystander->longest_ms);
+	CHECK_LE(bystander->longest_ms, max_wait_ms() / 60);
+}
+
 static const struct obstacle {
 	const char *name;
 	enum model_knob knob;
@@ -492,6 +544,7 @@ int main(int argc, char **argv)
 	ktap_add(socket_comes_and_goes, 64, "socket_binds_in_a_flood");
 	ktap_add(socket_comes_and_goes, 1, "socket_binds_without_pause");
 	ktap_add(unsteered_blocks_nothing, 0, "unsteered_blocks_nothing");
+	ktap_add(on_flooded_cpu, 0, "on_flooded_cpu");
 	ktap_add(no_table_to_clear, 0, "no_table_to_clear");
 	ktap_add(new_mtu_holds, 0, "new_mtu_holds");
 	ktap_add(fewer_channels_under_rps, 0, "fewer_channels_under_rps");
