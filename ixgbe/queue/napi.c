@@ -24,8 +24,16 @@ int ixb_rx_poll(struct ixgbe_ring *ring, int budget)
 	if (unlikely(bulk_pool_wants_trim(rxq->pool)))
 		trimmed = bulk_pool_trim(rxq->pool);
 
+	/* A poll is an RCU reader anyway, but the lockdep checks of bonds and
+	 * broadcasts accept only this lock.
+	 */
+	if (IS_ENABLED(CONFIG_PROVE_RCU))
+		rcu_read_lock();
 	done = rxq->xsk ? ixb_xsk_rx_poll(rxq, budget) :
 			  ixb_rx_poll_pages(rxq, budget);
+	if (IS_ENABLED(CONFIG_PROVE_RCU))
+		rcu_read_unlock();
+
 	if (done >= IXB_RX_BUSY && ixb_rx_lags(rxq))
 		ixb_rx_count(rxq, IXB_RX_RING_FULL);
 
