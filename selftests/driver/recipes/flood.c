@@ -123,6 +123,10 @@ static void keepalives(long unused)
 	WAIT_EQ(moved(before, "rx_queue_0_ring_dropped"),
 		model_of_counters(&netif).rx_no_desc);
 	CHECK_GE(moved(before, "rx_queue_0_ring_full"), 1);
+	/* Missed frames neither add to this counter nor take from it. */
+	WAIT_EQ(moved(before, "rx_pkts_nic"),
+		model_of_counters(&netif).rx_delivered +
+		model_of_counters(&netif).rx_no_desc);
 	CHECK_EQ(sum_moved(before, "rx_@(queue_1_ring_*|rule_dropped)"), 0);
 }
 

@@ -351,10 +351,13 @@ void rx_frame(struct nic *n, u8 *frame, u32 len, bool broken)
 	if (!admit(n, &p))
 		return;
 	stamp(n, &p);
-	if (store(n, &p))
+	if (store(n, &p)) {
 		stats_received(n, &p);
-	else
-		stats_add(n, MPC, 1);
+		return;
+	}
+	stats_add(n, MPC, 1);
+	/* This follows the stock driver, which takes MPC away from GPRC. */
+	stats_add(n, GPRC, 1);
 }
 
 /*
