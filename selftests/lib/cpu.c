@@ -43,6 +43,9 @@ unsigned int cpu_of_node(int node)
 {
 	char list[1024];
 
+	/* A kernel without NUMA has only node 0, and does not list it. */
+	if (!node && access("/sys/devices/system/node", F_OK))
+		return 0;
 	if (file_try_read(list, sizeof(list),
 			  "/sys/devices/system/node/node%d/cpulist", node) ||
 	    !list[0])

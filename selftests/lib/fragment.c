@@ -8,9 +8,11 @@
 #include "meminfo.h"
 
 #define STEP		(2 << 20)
-#define BLOCK_PAGES	512
+#define BLOCK_PAGES	(1 << BLOCK_ORDER)
 #define PAGEMAP_PFN	(BIT(55) - 1)
+#define BLOCK_ORDER	9
 #define HUGE_PAGES	"/proc/sys/vm/nr_hugepages"
+#define FAIL_PAGE	"/sys/kernel/debug/fail_page_alloc/"
 
 struct hoard {
 	char *start;
@@ -84,12 +86,31 @@ static void thin_out(const struct hoard *hoard)
 	undo_now(entries);
 }
 
+static void allow_blocks(void *probability)
+{
+	file_try_write("0", "%s", (char *)probability);
+}
+
+/* The debug kernel has no hugetlb pages, but can fail any allocation. */
+static void *refuse_blocks(void)
+{
+	static char probability[] = FAIL_PAGE "probability";
+
+	file_override(BLOCK_ORDER, FAIL_PAGE "min-order");
+	file_override(0, FAIL_PAGE "verbose");
+	file_override_text("N", FAIL_PAGE "ignore-gfp-wait");
+	file_override_text("1000000", FAIL_PAGE "times");
+	must_succeed(file_try_write("100", "%s", probability), "inject faults");
+	defer(allow_blocks, probability);
+	return probability;
+}
+
 void *fragment_memory(void)
 {
 	void *hoard;
 
 	if (access(HUGE_PAGES, F_OK))
-		skip("the kernel has no hugetlb pages");
+		return refuse_blocks();
 	/* Compaction must not move the locked pages. */
 	file_override(0, "/proc/sys/vm/compact_unevictable_allowed");
 	hoard = fill_memory();

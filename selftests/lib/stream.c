@@ -114,6 +114,7 @@ static bool receive_one(struct stream *stream, unsigned int timeout_ms)
 	    stamp.check == model_stamp_check(&stamp))
 		return true;
 
+	stream->latest = stamp.number;
 	fault = judge(stream, frame, len, &stamp);
 	if (fault && !stream->bad)
 		snprintf(stream->first_bad, sizeof(stream->first_bad),
@@ -193,13 +194,21 @@ static void *keep_sending(void *arg)
 	struct stream *stream = arg;
 	unsigned int copies = stream->from->copies;
 	__u64 lost = stream->sent - stream->received;
+	__u32 given_up = 0;
 
 	while (!LIVE(stream->stopping)) {
-		if (stream->received + lost >= stream->sent &&
+		__u64 received = stream->received;
+
+		if (received + lost >= stream->sent &&
 		    !send_batch(stream, (stream->burst + copies - 1) / copies))
 			sleep_ms(QUIET_MS);
-		if (!receive_one(stream, QUIET_MS) && stream->lossy)
-			lost = stream->sent - stream->received;
+		if (!receive_one(stream, QUIET_MS) && stream->lossy) {
+			lost = stream->sent - received;
+			given_up = stream->next;
+		}
+		/* Else every late frame would lengthen the queues for good. */
+		if (stream->received > received && stream->latest < given_up)
+			lost -= !!lost;
 	}
 	return NULL;
 }

@@ -32,7 +32,7 @@ struct stream {
 	/* private: */
 	char first_bad[128];
 	__u16 id;
-	__u32 next;
+	__u32 next, latest;
 	__u8 *arrivals;
 	__u8 *buffers;
 	pthread_t thread;
