@@ -299,7 +299,7 @@ static struct model_counters resize_under(__u16 ether_type)
 		rings_set(&netif, round % 2 ? 512 : 1024, 512);
 	model_stop(model_of(&netif));
 
-	WAIT_EQ(model_of_counters(&netif).rx_waiting, 0);
+	WAIT_FOR(!model_of_counters(&netif).rx_waiting);
 	c = model_of_counters(&netif);
 	WAIT_EQ(moved(before, "rx_queue_0_packets"), c.rx_delivered);
 	WAIT_EQ(moved(before, "rx_no_dma_resources"),
