@@ -8,7 +8,7 @@
 #include "meminfo.h"
 
 #define STEP		(2 << 20)
-#define BLOCK_PAGES	(1 << BLOCK_ORDER)
+#define BLOCK_PAGES	BIT(BLOCK_ORDER)
 #define PAGEMAP_PFN	(BIT(55) - 1)
 #define BLOCK_ORDER	9
 #define HUGE_PAGES	"/proc/sys/vm/nr_hugepages"
