@@ -282,7 +282,7 @@ void ixb_rx_purge(struct ixgbe_ring *ring)
 	while (rxq->armed) {
 		if (ixb_rx_status(&rxq->desc[rxq->next]) & IXGBE_RXD_STAT_EOP)
 			ixb_rx_count(rxq, IXB_RX_PURGED);
-		if (rxq->xsk)
+		if (rxq->xsk && rxq->xsk_bufs[rxq->next])
 			ixb_xsk_release(rxq, 1);
 		else
 			ixb_rx_advance(rxq, 1);
@@ -293,6 +293,7 @@ void ixb_rx_purge(struct ixgbe_ring *ring)
 
 	rxq->next = 0;
 	rxq->xsk = NULL;
+	rxq->xsk_pages = 0;
 	rxq->wait.room = 0;
 	ring->bulk_rx_on = false;
 	ring->xsk_pool = NULL;
