@@ -38,7 +38,10 @@ void ixb_up(struct ixgbe_adapter *adapter);
 void ixb_down(struct ixgbe_adapter *adapter);
 bool ixb_watchdog_begin(struct ixgbe_adapter *adapter);
 void ixb_watchdog_end(struct ixgbe_adapter *adapter);
-void ixb_watchdog_wait(struct ixgbe_adapter *adapter);
+
+/* port/vfs.c */
+void ixb_vfs_withdraw(struct ixgbe_adapter *adapter);
+void ixb_vf_require_reset(struct ixgbe_adapter *adapter, u32 pool);
 
 /* hw/tuning.c */
 void ixb_tune_port(struct ixgbe_adapter *adapter);

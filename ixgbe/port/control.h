@@ -34,6 +34,9 @@ void ixb_ethtool_stats_names(const struct ixb_port *port, u8 *names);
 void ixb_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
 		       u64 *data);
 
+/* probe.c */
+void ixb_watchdog_wait(struct ixgbe_adapter *adapter);
+
 /* qstats.c */
 void ixb_qstats_init(struct net_device *netdev);
 

@@ -2,6 +2,8 @@
 /* XDP programs on a PF, and what they and its VFs may see of each other */
 #include "sriov.h"
 
+#include <pthread.h>
+
 #include "lib/path.h"
 
 #define FRAMES		64
@@ -10,6 +12,9 @@
 #define CIRCLE_MS	200
 /* More than half a page leaves in front of a frame */
 #define WHOLE_PAGE_HEAD	200
+#define MOST_VFS	63
+#define MOST_COUNTERS	16384
+#define REMOVALS	4
 
 static const __u8 stranger[ETH_ALEN] = { 2, 0, 0, 0, 0, 0x77 };
 
@@ -320,6 +325,56 @@ static void vfs_come_and_go(long unused)
 	stream_stop(path->stream);
 }
 
+struct reader {
+	pthread_t thread;
+	__u64 reads;
+	bool done;
+};
+
+static void *keep_reading(void *arg)
+{
+	static struct {
+		struct ethtool_stats head;
+		__u64 values[MOST_COUNTERS];
+	} stats;
+	struct reader *self = arg;
+
+	while (!LIVE(self->done)) {
+		stats.head = (struct ethtool_stats){ .cmd = ETHTOOL_GSTATS };
+		self->reads += !ethtool_try(&netif, &stats);
+	}
+	return NULL;
+}
+
+static void stop_reading(void *arg)
+{
+	struct reader *reader = arg;
+
+	__atomic_store_n(&reader->done, true, __ATOMIC_RELEASE);
+	pthread_join(reader->thread, NULL);
+}
+
+/* Reading the PF's counters updates those of each VF. */
+static void vfs_go_while_read(long unused)
+{
+	struct reader *reader = case_alloc(sizeof(*reader));
+
+	set_up(MOST_VFS, (struct env){});
+	must_succeed(-pthread_create(&reader->thread, NULL, keep_reading,
+				     reader), "start a thread");
+	defer(stop_reading, reader);
+	for (int i = 0; i < REMOVALS; i++) {
+		__u64 reads;
+
+		must_succeed(vfs_try_count(&netif, MOST_VFS), "add the VFs");
+		reads = LIVE(reader->reads);
+		WAIT_FOR(LIVE(reader->reads) > reads);
+		must_succeed(vfs_try_count(&netif, 0), "remove the VFs");
+	}
+	undo_now(reader);
+	CHECK_EQ(vfs_count(&netif), 0);
+}
+
 /* These would have the stock Rx routines, so each order is refused. */
 static void excluded(long legacy_rx)
 {
@@ -361,6 +416,7 @@ void add_xdp_cases(void)
 	ktap_add(vf_resets_and_listens, 0, "xdp_vf_resets_and_listens");
 	ktap_add(hung_ring, 0, "xdp_hung_ring");
 	ktap_add(vfs_come_and_go, 0, "xdp_vfs_come_and_go");
+	ktap_add(vfs_go_while_read, 0, "vfs_go_while_read");
 	ktap_add(excluded, true, "xdp_excludes_legacy_rx");
 	ktap_add(excluded, false, "xdp_excludes_stock_path");
 }
