@@ -26,9 +26,9 @@ vm: ## a shell in the VM, or run CMD there: KERNEL, DMA, CPUS, CARDS, NIC, DRIVE
 	@$(RIG) boot $(rig-machine) $(call rig-option,DRIVER,driver) \
 		$(if $(call given,CMD),-- $(call quote,$(value CMD)))
 
-test: ## run the selftests in the VM: KERNEL, DMA, CPUS, CARDS, NIC, BOOT, TESTS
+test: ## run the selftests in the VM: KERNEL, DMA, CPUS, CARDS, NIC, BOOT, TESTS, ALL=1
 	@$(RIG) test $(rig-machine) $(call rig-option,BOOT,boot) \
-		$(call rig-option,TESTS,tests) \
+		$(call rig-option,TESTS,tests) $(call rig-option,ALL,all) \
 		$(if $(filter test-build,$^),--also=build/test-build.tap)
 
 test-quick: ## the main paths in one boot, to run after each edit: KERNEL, DMA, NIC

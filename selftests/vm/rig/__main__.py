@@ -86,8 +86,17 @@ def _file_job(path: Path) -> suite.Job:
 
 
 def _test(args: argparse.Namespace) -> int:
+    if args.all not in ("0", "1"):
+        raise RigError(f"ALL must be 0 or 1, not '{args.all}'")
     choice = plan.Choice(
-        args.kernel, args.boot, args.dma, args.cpus, args.tests, args.cards, args.nic
+        args.kernel,
+        args.boot,
+        args.dma,
+        args.cpus,
+        args.tests,
+        args.cards,
+        args.nic,
+        args.all == "1",
     )
     kernels.check(choice.kernel)
     boots = plan.select(plan.load(), choice)
@@ -99,7 +108,7 @@ def _test(args: argparse.Namespace) -> int:
     qemu.binary()
     module = build.module_path(kernel)
     jobs = {b.name: suite.boot_job(b, kernel, module, programs) for b in boots}
-    if choice == plan.Choice(kernels.DEFAULT):
+    if choice == plan.Choice(kernels.DEFAULT, everything=choice.everything):
         jobs["rig"] = suite.own_tests
     jobs |= {path.stem: _file_job(path) for path in args.also}
     return suite.run(jobs)
@@ -118,6 +127,7 @@ def _test_options(parser: argparse.ArgumentParser) -> None:
     add("--nic", help=", ".join(machine.NICS))
     add("--boot", help="one boot of selftests/plan.toml")
     add("--tests", help="'PROGRAM [CASE...], ...' instead of the plan's")
+    add("--all", default="0", help="1 makes the optional boots too")
     add("--also", action="append", default=[], type=Path, help="KTAP to count")
 
 

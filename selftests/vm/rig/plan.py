@@ -20,6 +20,7 @@ class Boot:
     name: str
     kernels: Sequence[str]
     run: Sequence[str]  # each a program and its arguments
+    optional: Sequence[str] = ()  # those kernels where it runs only on request
     dma: str = "none"
     cpus: int = 2
     possible_cpus: int = 0
@@ -45,6 +46,7 @@ class Choice:
     tests: str | None = None
     cards: int | None = None
     nic: str | None = None
+    everything: bool = False
 
 
 def load(path: Path = PLAN) -> list[Boot]:
@@ -66,7 +68,7 @@ def select(boots: Sequence[Boot], choice: Choice) -> list[Boot]:
 
     A DMA mode, a NIC or a count of CPUs or cards alone picks among the plan's
     boots. With tests or a boot's name there is one boot, and they set up its
-    machine.
+    machine. Optional boots are left out if nothing but a kernel is chosen.
     """
     cpus = Boot.cpus if choice.cpus is None else choice.cpus
     cards = Boot.cards if choice.cards is None else choice.cards
@@ -77,6 +79,8 @@ def select(boots: Sequence[Boot], choice: Choice) -> list[Boot]:
         found = [boot for boot in (*ours, *boots) if boot.name == choice.boot]
     elif choice.tests:
         found = [Boot("custom", [choice.kernel], [])]
+    elif choice == Choice(choice.kernel):
+        found = [boot for boot in ours if choice.kernel not in boot.optional]
     else:
         found = [
             boot

@@ -12,6 +12,7 @@ from rig.plan import Boot, Choice
 BOOTS = [
     Boot("a", ["6.12", "6.1"], ["x"], dma="strict"),
     Boot("b", ["6.12"], ["y"], cpus=1, cards=2, nic="x540"),
+    Boot("o", ["6.1", "7.3"], ["z"], optional=["6.1"], dma="pt"),
 ]
 
 
@@ -20,6 +21,9 @@ class Plan(unittest.TestCase):
         for choice, names in (
             (Choice("6.12"), "ab"),
             (Choice("6.1"), "a"),
+            (Choice("6.1", everything=True), "ao"),
+            (Choice("6.1", dma="pt"), "o"),
+            (Choice("7.3"), "o"),
             (Choice("6.12", dma="strict"), "a"),
             (Choice("6.12", cpus=1), "b"),
             (Choice("6.12", cards=2), "b"),
