@@ -76,17 +76,21 @@ static bool stands_still(const struct side *side)
 static void empty_ring(long unused)
 {
 	struct counters *before;
+	struct endpoint *hoard;
 
 	ENV(.model = true, .ring = 64, .queues = 1);
 	inject_select(FAULT_POOL);
 	start_traffic(NO_PROGRAM);
 	before = counters_read(&netif);
 	tunable_set(&netif, ETHTOOL_RX_COPYBREAK, 0);
+	/* Otherwise the queue can live on the buffers that the stack frees. */
+	hoard = wire_listener(&netif);
 
 	inject_percent(100);
 	WAIT_FOR(moved(before, "rx_no_page") && stands_still(&traffic.side[0]));
 	sleep_ms(500);
 	inject_percent(0);
+	undo_now(hoard);
 	finish_traffic();
 }
 
