@@ -88,7 +88,10 @@ static void empty_ring(long unused)
 
 	inject_percent(100);
 	WAIT_FOR(moved(before, "rx_no_page") && stands_still(&traffic.side[0]));
+	before = counters_read(&netif);
 	sleep_ms(500);
+	/* The watchdog alone would cause a try every two seconds. */
+	CHECK(moved(before, "rx_no_page") >= 10);
 	inject_percent(0);
 	undo_now(hoard);
 	finish_traffic();
