@@ -432,9 +432,7 @@ static void fewer_channels_under_rps(long unused)
 	CHECK_LE(moved(before, "rx_packets"), 2 * burst.count - 1);
 
 	queues_set(&netif, 2);
-	/* This has the queues that remain polled, too. */
-	port_defer_polls(&netif, 0, 0);
-	moderation_set(&netif, 0);
+	port_resume_polls(&netif);
 	WAIT_EQ(moved(before, "rx_packets"), 2 * burst.count);
 	check_no_restart(&netif, marks);
 }

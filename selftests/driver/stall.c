@@ -123,9 +123,7 @@ static void paused_by_peer(long unused)
 	CHECK_GE(moved(peer_before, "tx_flow_control_xoff"), 1);
 	CHECK_GE(model_of_counters(&netif).tx_waiting, 1);
 
-	/* This has each vector polled at once. */
-	port_defer_polls(&peer, 0, 0);
-	moderation_set(&peer, 0);
+	port_resume_polls(&peer);
 	WAIT_FOR(moved(before, "tx_xdp_packets") >= 1000);
 	CHECK_EQ(model_of_counters(&peer).rx_missed, 0);
 }

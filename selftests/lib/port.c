@@ -12,6 +12,7 @@
 #include <linux/veth.h>
 #include <sys/ioctl.h>
 
+#include "ethtool.h"
 #include "file.h"
 #include "tool.h"
 
@@ -127,6 +128,16 @@ void port_defer_polls(const struct port *port, long ns, unsigned int polls)
 	file_override(ns, "/sys/class/net/%s/gro_flush_timeout", port->name);
 	file_override(polls, "/sys/class/net/%s/napi_defer_hard_irqs",
 		      port->name);
+}
+
+/* Undoing a second override would put the first in force for a moment, and a
+ * poll in that moment would leave its interrupt off.
+ */
+void port_resume_polls(const struct port *port)
+{
+	must_succeed(file_try_write("0", "/sys/class/net/%s/gro_flush_timeout",
+				    port->name), "stop deferring polls");
+	moderation_set(port, 0);
 }
 
 void port_rename(struct port *port, const char *name)

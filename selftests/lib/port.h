@@ -46,6 +46,8 @@ void port_rename(struct port *port, const char *name);
  */
 void port_defer_polls(const struct port *port, long ns, unsigned int polls);
 #define HOUR_NS	(3600 * 1000000000L)
+/* End that now, and poll each vector. */
+void port_resume_polls(const struct port *port);
 
 /* Attach or replace a native XDP program; -1 detaches. */
 int port_try_xdp(const struct port *port, int prog_fd);
