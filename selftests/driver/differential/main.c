@@ -82,7 +82,7 @@ static const struct series *recorded(int which)
 	CHECK(s->inputs);
 	ENV(.model = true);
 	if (fragmented) {
-		env_take_down();
+		env_check_leaks();
 		fragment_memory();
 	}
 	if (which == WALK)
