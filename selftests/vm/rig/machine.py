@@ -220,7 +220,7 @@ def _hardware(machine: Machine) -> list[str]:
     return options
 
 
-def _tsc_khz() -> int:
+def tsc_khz() -> int:
     """The rate of the host's time stamp counter, which the guest's follows."""
     # On x86, BogoMIPS is twice that rate, whatever the cores' present clock.
     found = re.findall(r"bogomips\s*: ([\d.]+)", Path("/proc/cpuinfo").read_text())
@@ -229,12 +229,23 @@ def _tsc_khz() -> int:
     return round(float(found[0]) * 500)
 
 
+def _clock_args(kernel: Kernel) -> list[str]:
+    """The rates that a guest on a busy host would measure wrongly."""
+    khz = tsc_khz()
+    (hz,) = re.findall(r"(?m)^CONFIG_HZ=(\d+)$", kernel.config.read_text())
+    return [
+        # Or it is left with a clock of timer ticks, which can hang the boot.
+        f"tsc_early_khz={khz}",
+        # Or udelay() on any CPU but the first can be a thousand times too
+        # short, and so can the timeouts of drivers that poll.
+        f"lpj={khz * 1000 // int(hz)}",
+    ]
+
+
 def _kernel_args(machine: Machine) -> list[str]:
     arguments = [*KERNEL_ARGS, *DMA_MODES[machine.dma]]
     if not machine.icount:
-        # On a busy host the guest's own measurement fails. It is then left
-        # with a clock of timer ticks, which can stop and hang the boot.
-        arguments.append(f"tsc_early_khz={_tsc_khz()}")
+        arguments += _clock_args(machine.kernel)
     if machine.possible_cpus:
         # Linux does not count CPUs that are absent: they must be there, unused.
         arguments.append(f"maxcpus={machine.cpus}")

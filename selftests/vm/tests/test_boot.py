@@ -69,6 +69,13 @@ class Boot(unittest.TestCase):
         self.assertEqual(result.problems, [])
         self.assertEqual(result.output.split(), ["0-1", "0,2", "1"])
 
+    def test_delays_have_the_right_length_on_every_cpu(self):
+        result = self.boot("awk '/^bogomips/ { print $3 }' /proc/cpuinfo", cpus=3)
+        self.assertEqual(result.problems, [])
+        first, *others = map(float, result.output.split())
+        self.assertEqual(others, [first, first])
+        self.assertAlmostEqual(first * 500 / machine.tsc_khz(), 1, places=3)
+
     def test_two_cards_are_two_iommu_groups(self):
         command = "cd /sys/bus/pci/devices; ls $NETIF_PCI/iommu_group/devices"
         command += "; ls $PEER_PCI/iommu_group/devices"
