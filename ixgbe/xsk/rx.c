@@ -2,6 +2,9 @@
 /* The Rx poll of a queue that receives into a zero-copy socket's memory. */
 #include "xsk/xsk.h"
 
+/* How many frames ahead the poll prefetches. More are no faster. */
+#define IXB_XSK_PREFETCH	4
+
 /* For any target but a socket, the frame is copied into a page. The core would
  * leak that page if it then refused the frame.
  */
@@ -70,12 +73,18 @@ static u32 ixb_xsk_burst(struct ixb_rxq *rxq, struct bpf_prog *prog, u32 budget,
 	u32 frames;
 
 	while (desc != end && ixb_rx_is_plain(ixb_rx_status(desc))) {
-		struct xdp_buff *xdp = *buf++;
+		struct xdp_buff *xdp;
 		u32 len, act;
 
 		/* Read nothing else of the write-back before its status. */
 		dma_rmb();
 
+		/* A descriptor from @end on may have no chunk. */
+		if (desc + IXB_XSK_PREFETCH < end)
+			prefetch(buf[IXB_XSK_PREFETCH]->data_hard_start +
+				 XDP_PACKET_HEADROOM);
+
+		xdp = *buf++;
 		len = ixb_rx_len(desc);
 		rxq->frame_desc = desc++;
 		rxq->bytes += len;

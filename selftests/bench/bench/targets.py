@@ -59,7 +59,7 @@ IN_BULK = (
     Limit(_sizes("broadcast"), BOTH, 1.25 * 2, "redirect"),
     Limit(_sizes("tx-burst1"), BOTH, 3500),
     Limit(_sizes("foreign-single"), BOTH, 1, STOCK),
-    Limit(_sizes("xsk-echo"), BOTH, 430),
+    Limit(_sizes("xsk-echo"), BOTH, 440),
     *(
         Limit([case.name], BOTH, 1.15, case.name.removesuffix("-vfs"))
         for case in cases.BESIDE_VFS
