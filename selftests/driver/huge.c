@@ -276,8 +276,6 @@ static void no_memory(long unused)
 	void *fragments;
 
 	open_env((struct env){ .flags_off = "dma-huge" });
-	/* What the ports hold now could later be freed as a whole block. */
-	env_check_leaks();
 	fragments = fragment_memory();
 	port_set_up(&netif, true);
 	port_set_up(&peer, true);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "env.h"
 #include "file.h"
 #include "meminfo.h"
 
@@ -109,6 +110,8 @@ void *fragment_memory(void)
 {
 	void *hoard;
 
+	/* What the ports hold now could later be freed as a whole block. */
+	env_check_leaks();
 	if (access(HUGE_PAGES, F_OK))
 		return refuse_blocks();
 	/* Compaction must not move the locked pages. */

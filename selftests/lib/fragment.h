@@ -9,7 +9,7 @@
 
 /* Take memory, the caches' too, until the kernel begins to reclaim some. */
 void *fill_memory(void);
-/* Leave most memory free, but no 2 MB of it in one piece. */
+/* Leave most memory free, but no 2 MB in one piece. Takes the ports down. */
 void *fragment_memory(void);
 
 #endif

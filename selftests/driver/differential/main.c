@@ -81,10 +81,8 @@ static const struct series *recorded(int which)
 			   rounds * round_size(frames), sizeof(*s->inputs));
 	CHECK(s->inputs);
 	ENV(.model = true);
-	if (fragmented) {
-		env_check_leaks();
+	if (fragmented)
 		fragment_memory();
-	}
 	if (which == WALK)
 		record_walk(s);
 	else

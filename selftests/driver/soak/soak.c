@@ -68,7 +68,6 @@ static void walk(long unused)
 	driver_file(DRIVER_BULK);
 	ENV(.model = true);
 	if (fragmented) {
-		env_check_leaks();
 		fragment_memory();
 		ENV();
 	}
