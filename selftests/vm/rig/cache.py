@@ -22,7 +22,8 @@ ROOT = Path(
 
 def say(message: str) -> None:
     """Report progress, leaving standard output to results."""
-    print(f"rig: {message}", file=sys.stderr, flush=True)
+    # One write, so that another thread's line cannot land inside this one.
+    print(f"rig: {message}\n", end="", file=sys.stderr, flush=True)
 
 
 def digest(parts: Iterable[str | bytes]) -> str:

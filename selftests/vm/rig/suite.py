@@ -150,7 +150,7 @@ def _show(name: str, report: Report, seconds: float) -> None:
     if report.detail:
         lines.append(report.detail)
     lines.append(f"{name} ({seconds:.0f} s): {ktap.summary(report.cases)}")
-    print("\n".join(lines), flush=True)
+    print("\n".join(lines) + "\n", end="", flush=True)
 
 
 def _describe(job: str, case: Case) -> str:
