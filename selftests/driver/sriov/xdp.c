@@ -297,7 +297,10 @@ static void hung_ring(long unused)
 	struct counters *before;
 	struct path *path;
 
-	set_up(1, (struct env){ .ring = 64, .queues = 1 });
+	set_up(1, (struct env){ .queues = 1 });
+	/* Beside VFs a full queue drops, so only the Tx rings may be short. */
+	rings_set(&netif, rings_get(&netif).rx_pending, 64);
+	env_settle();
 	path = path_open(PATH_XDP_TX);
 	before = counters_read(&netif);
 	model_set(model_of(&netif), MODEL_TX_HANG, MODEL_HANG_QUEUES);
@@ -306,6 +309,8 @@ static void hung_ring(long unused)
 	WAIT_FOR(moved(before, "tx_xdp_hangs"));
 	WAIT_EQ(moved(before, "tx_xdp_purged") + refused_moved(before),
 		3 * FRAMES);
+	/* The Tx ring must hold a burst before it has reclaimed the last. */
+	path->stream->burst = 16;
 	stream_run(path->stream, FRAMES);
 }
 
